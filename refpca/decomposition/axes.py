@@ -88,19 +88,32 @@ def build_principal_axes(scatter: Scatter, eigenpairs: Eigenpairs, ratios: Vecto
 
 
 def apply_rotation(axes: Axes, rotation: Rotation) -> Axes:
-    """Return the directions of the rotated loadings, with their sums of squares as variances."""
+    """Return the directions of the rotated loadings L, with their sums of squares as variances.
+
+    The variance ratios are diag(Φ L Lᵀ) over the total variance: correlated factors divide what
+    they have in common. `axes` need not be orthogonal.
+    """
     components, variances, deviations, ratios = [], [], [], []
     for k, row in enumerate(rotation.matrix):
-        weights = [t * s for t, s in zip(row, axes.deviations)]
-        loading = [dot(weights, column) for column in zip(*axes.components)]
+        loading = _combine_components(axes, row, axes.deviations)
         length = hypot(*loading)
         components.append([x / length for x in loading] if length else axes.components[k])
         deviations.append(length)
-        variances.append(dot([t * t for t in row], axes.variances))
-        # Correlated factors share variance. Dividing it among them keeps the total.
-        shares = [t * u for t, u in zip(row, rotation.score_matrix[k])]
-        ratios.append(dot(shares, axes.variance_ratios))
+        variances.append(dot(loading, loading))
+        ratios.append(_compute_variance_ratio(axes, row, rotation.score_matrix[k]))
     return Axes(components, check_overflow(variances), deviations, ratios)
+
+
+def _compute_variance_ratio(axes: Axes, pattern_row: Vector, structure_row: Vector) -> float:
+    """Return a factor's pattern times its structure, in units where the total variance is 1."""
+    lengths = [ratio**0.5 for ratio in axes.variance_ratios]
+    pattern = _combine_components(axes, pattern_row, lengths)
+    return dot(pattern, _combine_components(axes, structure_row, lengths))
+
+
+def _combine_components(axes: Axes, coefficients: Vector, lengths: Vector) -> Vector:
+    weights = [t * length for t, length in zip(coefficients, lengths)]
+    return [dot(weights, column) for column in zip(*axes.components)]
 
 
 def find_rotation(

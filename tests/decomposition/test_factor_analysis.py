@@ -46,6 +46,18 @@ def test_planted_loadings_are_recovered(method):
     assert analysis.chi_square_ is analysis.p_value_ is None
 
 
+@both_methods
+@pytest.mark.parametrize("rotation", ["varimax", "oblimin"])
+def test_rotated_variances_and_ratios_follow_from_the_loadings(method, rotation):
+    model = FactorAnalysis(3, method).fit(ROWS).rotated(method=rotation)
+    pattern = mpmath.matrix(model.loadings_)
+    products = pattern * pattern.T
+    divided = mpmath.matrix(model.factor_correlation_) * products
+    assert model.explained_variance_ == approx([products[k, k] for k in range(3)], rel=1e-14)
+    ratios = [divided[k, k] / 12 for k in range(3)]
+    assert model.explained_variance_ratio_ == approx(ratios, rel=1e-14)
+
+
 def test_maximum_likelihood_solves_the_likelihood_equations_and_tests_the_fit():
     analysis = FactorAnalysis(3).fit(ROWS)
     sigma, r = build_model_matrix(analysis), mpmath.matrix(CORRELATION)
