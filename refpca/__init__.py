@@ -12,7 +12,7 @@ __lazy_modules__ = ["refpca.core.compat"]
 
 from .core.compat import import_module
 
-__version__ = "0.1.0"
+__version__ = "0.3.0.dev0"
 
 # Each public name, and the module that defines it.
 _MODULES = {
