@@ -58,7 +58,7 @@ class EOFModel(Immutable, Summarized):
         explained_variance_ratio_: each pattern's share of the total variance.
         spectrum_: the variance ratios of all unrotated patterns, kept or not.
         sampling_errors_: λ√(2/n) for each variance λ. This rule of North and others (1982) assumes
-            independent frames.
+            independent frames. It holds for eigenvalues, so this is None after a rotation.
         n_significant_: the number of unrotated patterns, kept or not, above white noise.
         factor_correlation_: the k x k correlations of the amplitudes: the identity, unless the
             rotation is oblique.
@@ -75,7 +75,8 @@ class EOFModel(Immutable, Summarized):
         self.explained_variance_ratio_ = pca_model.explained_variance_ratio_
         self.spectrum_ = pca_model.spectrum_
         relative_error = sqrt(2 / len(field.anomalies))
-        self.sampling_errors_ = [relative_error * x for x in pca_model.explained_variance_]
+        sampling_errors = [relative_error * x for x in pca_model.explained_variance_]
+        self.sampling_errors_ = None if pca_model.rotation else sampling_errors
         self.n_significant_ = significant_count
         self.factor_correlation_ = pca_model.factor_correlation_
 
@@ -179,10 +180,9 @@ class EOFModel(Immutable, Summarized):
         document = Document().add_paragraph(f"{title} of {size}, {mask.masked_count} masked.")
         document.add_paragraph(f"Patterns that stand above white noise: {self.n_significant_}.")
         names = make_numbered_names("EOF", len(self.patterns_))
-        columns = [
-            ("variance", self.explained_variance_),
-            ("sampling error", self.sampling_errors_),
-        ]
+        columns = [("variance", self.explained_variance_)]
+        if self.sampling_errors_:
+            columns.append(("sampling error", self.sampling_errors_))
         add_variance_table(document, names, self.explained_variance_ratio_, columns)
         if rotation and rotation.correlation:
             add_vector_tables(document, "correlations", rotation.correlation, names, names)

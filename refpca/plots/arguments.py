@@ -6,7 +6,9 @@ from ..core.parameters import validate_indices
 from ..core.types import Parameter, Vector, VectorLike
 from ..decomposition.model import PCAModel
 from ..decomposition.pca import PCA
+from ..reporting.formatting import OVERLAP_NOTE, has_negative_share
 from .names import convert_names
+from .svg import Figure
 
 
 def get_model(model: PCA | PCAModel) -> PCAModel:
@@ -42,9 +44,18 @@ def validate_index_pair(name: str, value: Parameter, count: int) -> tuple[int, i
     raise ParameterError(name, "a pair of indices", value)
 
 
-def format_component_label(model: PCAModel, index: int) -> str:
+def format_component_label(model: PCAModel, index: int, name: str | None = None) -> str:
     """Return a component's name with its variance ratio, such as "PC1 (72.8%)"."""
-    return f"{model.get_feature_names_out()[index]} ({model.explained_variance_ratio_[index]:.1%})"
+    name = name or model.get_feature_names_out()[index]
+    ratios = model.explained_variance_ratio_
+    return name if has_negative_share(ratios) else f"{name} ({ratios[index]:.1%})"
+
+
+def add_overlap_caption(figure: Figure, model: PCAModel) -> Figure:
+    """Say why the labels have no shares, if that is so, and return the figure."""
+    if has_negative_share(model.explained_variance_ratio_):
+        figure.draw_caption(OVERLAP_NOTE)
+    return figure
 
 
 def format_model_title(title: str, model: PCAModel) -> str:

@@ -8,7 +8,12 @@ from ..core.parameters import validate_integer
 from ..core.types import ArrayLike, Vector, VectorLike
 from ..decomposition.eof import EOF
 from ..decomposition.eof_model import EOFModel
-from .arguments import convert_floats, format_model_title
+from .arguments import (
+    add_overlap_caption,
+    convert_floats,
+    format_component_label,
+    format_model_title,
+)
 from .curves import CurvePanel, draw_curve_panels, make_numeric_axis
 from .maps import FieldSet, draw_fields
 from .raster import compute_color_limit
@@ -34,11 +39,12 @@ def patterns(
     """
     model = _get_eof_model(eof)
     fields = {
-        f"EOF{k + 1} ({model.explained_variance_ratio_[k]:.1%})": _flatten_frame(pattern)
+        format_component_label(model.pca_model, k, f"EOF{k + 1}"): _flatten_frame(pattern)
         for k, pattern in enumerate(model.patterns_[: validate_integer("count", count, 1)])
     }
     field_set = FieldSet(fields, model.field.mask.layout.shape, "pattern", latitudes, longitudes)
-    return draw_fields(format_model_title("EOF patterns", model.pca_model), field_set)
+    figure = draw_fields(format_model_title("EOF patterns", model.pca_model), field_set)
+    return add_overlap_caption(figure, model.pca_model)
 
 
 def reconstruction(

@@ -12,6 +12,7 @@ from ..decomposition.model import PCAModel
 from ..decomposition.pca import PCA
 from .annotations import Annotator
 from .arguments import (
+    add_overlap_caption,
     convert_variable_names,
     format_component_label,
     format_model_title,
@@ -58,7 +59,7 @@ def principal_axes(rows: TableLike, names: VectorLike = None, labels: VectorLike
         axes.map_points(tips),
         [format_component_label(model, k) for k in range(2)],
     )
-    return axes.figure
+    return add_overlap_caption(axes.figure, model)
 
 
 def scores(
@@ -92,7 +93,7 @@ def scores(
         axes.figure.draw_caption(
             f"Dashed: the {COVERAGE:.0%} ellipse of normal data. The farthest outliers are named."
         )
-    return axes.figure
+    return add_overlap_caption(axes.figure, plane.model)
 
 
 def biplot(
@@ -133,7 +134,7 @@ def biplot(
     if len(arrows) > MAX_ARROWS:
         caption += f", the longest {MAX_ARROWS} of {len(arrows)}"
     axes.figure.draw_caption(caption + ".")
-    return axes.figure
+    return add_overlap_caption(axes.figure, plane.model)
 
 
 class ScorePlane:

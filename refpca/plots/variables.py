@@ -11,6 +11,7 @@ from ..decomposition.pca import PCA
 from ..linalg.vectors import multiply_matrices
 from .annotations import Annotator, draw_rim_labels
 from .arguments import (
+    add_overlap_caption,
     convert_variable_names,
     format_component_label,
     format_model_title,
@@ -71,7 +72,7 @@ def draw_correlation_circle(
         axes.figure.draw_caption(
             f"The components correlate by {correlation:z.2f}, which makes the boundary an ellipse."
         )
-    return axes.figure
+    return add_overlap_caption(axes.figure, model)
 
 
 def draw_loading_curves(
@@ -98,7 +99,7 @@ def draw_loading_curves(
         format_model_title("Pattern loadings" if is_oblique(model) else "Loadings", model)
     )
     draw_curve_panels(figure, axis, panels)
-    return figure
+    return add_overlap_caption(figure, model)
 
 
 def _compute_correlations(model: PCAModel, components: list[int]) -> Matrix:

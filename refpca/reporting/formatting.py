@@ -5,6 +5,9 @@ from ..core.compat import TYPE_CHECKING
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+# A correlated factor's share includes what it has in common with the others, which may be negative.
+OVERLAP_NOTE = "No shares are given: the factors overlap too much to divide the variance."
+
 
 def format_cell(value: object) -> str:
     """Return a float to seven digits, and anything else as text without control characters."""
@@ -22,6 +25,11 @@ def format_list(items: Sequence[object], max_count: int = 12) -> str:
     """Return the first `max_count` items, separated by commas."""
     text = ", ".join(map(str, items[:max_count]))
     return text + " and others" if len(items) > max_count else text
+
+
+def has_negative_share(ratios: Sequence[float]) -> bool:
+    """Return whether these variance ratios are no parts of a whole, and so must not be shown."""
+    return min(ratios) < 0
 
 
 def make_numbered_names(prefix: str, count: int) -> list[str]:
