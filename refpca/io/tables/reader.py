@@ -25,10 +25,14 @@ BLOCK_ROW_COUNT = 256  # Built-in functions process a block faster than a loop d
 
 
 class Samples:
-    """A whole table: the `labels` of each sample, and its values as one of the `rows`."""
+    """A whole table: the `labels` of each sample, and its values as one of the `rows`.
+
+    `numbers` are the sample numbers of the rows.
+    """
 
     def __init__(self, rows: list[Row]) -> None:
         self.labels = [row.labels for row in rows]
+        self.numbers = [row.number for row in rows]
         self.rows = [row.values for row in rows]
 
 
@@ -78,16 +82,17 @@ class TableReader:
         """Return all that `read_rows` yields."""
         return Samples(list(self.read_rows(missing)))
 
-    def read_rows(self, missing: str = "drop") -> Iterator[Row]:
+    def read_rows(self, missing: str = "drop", include_dropped: bool = False) -> Iterator[Row]:
         """Yield the samples. Some errors are raised only after the last.
 
         Args:
             missing: what to do with an incomplete row: "drop", "keep" or "refuse" it, or
                 "partial", to keep it unless all its values are missing.
+            include_dropped: also yield the rows that are left out, with `is_dropped` set.
         """
         try:
             check_selection(self.layout, self.selection)
-            yield from self._read_rows(missing)
+            yield from self._read_rows(missing, include_dropped)
         except TableError as error:
             raise self.set_error_source(error)
 
@@ -151,7 +156,7 @@ class TableReader:
                 "give --comments or --no-comments",
             )
 
-    def _read_rows(self, missing: str) -> Iterator[Row]:
+    def _read_rows(self, missing: str, include_dropped: bool) -> Iterator[Row]:
         layout, selection, options = self.layout, self.selection, self.options
         columns = selection.variables
         if selection.weight is not None:
@@ -169,15 +174,15 @@ class TableReader:
                 rows = summaries.filter_rows(records, rows)
             elif not options.keep_fill_values:
                 statistics.add_rows(rows)
-            rows = [
-                row
-                for row in rows
-                if not isnan(sum(row.values, 0.0)) or self._accept_row(row, columns, missing)
-            ]
-            if selection.weight is not None:
-                rows = [self._split_weight(row, selection.weight) for row in rows]
-            self.row_count += len(rows)
-            yield from rows
+            for number, row in enumerate(rows, self.row_count + self.log.incomplete_count + 1):
+                row.number = number
+                if isnan(sum(row.values, 0.0)):
+                    row.is_dropped = not self._accept_row(row, columns, missing)
+                if selection.weight is not None:
+                    self._split_weight(row, selection.weight)
+            kept_rows = [row for row in rows if not row.is_dropped]
+            self.row_count += len(kept_rows)
+            yield from rows if include_dropped else kept_rows
 
         if not options.keep_fill_values:
             check_fill_values(statistics.columns, columns, layout)
@@ -200,13 +205,12 @@ class TableReader:
         self.log.add_incomplete_row(row)
         return False
 
-    def _split_weight(self, row: Row, weight_column: int) -> Row:
-        """Return the row with its last value as its weight."""
-        *values, weight = row.values
-        if not weight >= 0:
+    def _split_weight(self, row: Row, weight_column: int) -> None:
+        """Move the row's last value to its weight."""
+        *row.values, row.weight = row.values
+        if not (row.weight >= 0 or row.is_dropped):
             location = self.layout.describe_cell(row.line, weight_column)
-            raise TableError(f"a weight must be at least 0, not {weight}", location)
-        return Row(row.line, row.labels, values, weight)
+            raise TableError(f"a weight must be at least 0, not {row.weight}", location)
 
 
 def check_record(record: Record, layout: Layout, empty_columns: list[int]) -> None:

@@ -23,9 +23,14 @@ class Record:
 
 
 class Row:
-    """One sample: its `line`, `labels`, `values` and `weight`. A missing value is NaN."""
+    """One sample: its `line`, `labels`, `values` and `weight`. A missing value is NaN.
 
-    __slots__ = ("labels", "line", "values", "weight")
+    Attributes:
+        number: its sample number, from 1. Incomplete rows count, and summary rows do not.
+        is_dropped: whether it is left out of the analysis for a missing value.
+    """
+
+    __slots__ = ("is_dropped", "labels", "line", "number", "values", "weight")
 
     def __init__(
         self, line: int, labels: list[str], values: list[float], weight: float = 1
@@ -34,6 +39,8 @@ class Row:
         self.labels = labels
         self.values = values
         self.weight = weight
+        self.number = 0
+        self.is_dropped = False
 
 
 class RecordSource:
