@@ -21,8 +21,20 @@ from . import (
 )
 from .metrics import MissingToolError
 
+
+def check_definitions():
+    """Compare every reported number with its definition. This needs NumPy and SciPy."""
+    from .definitions.seeded_faults import measure_seeded_faults
+    from .definitions.topics import find_topics, measure_topic
+
+    topics = find_topics()
+    yield from map(measure_topic, topics.values())
+    yield from measure_seeded_faults(topics)
+
+
 # Each check yields `Measurement`s. One that has a parameter is given the data directory.
 CHECKS = [
+    check_definitions,
     accuracy.check_statistics,
     accuracy.check_solvers,
     accuracy.check_pca,

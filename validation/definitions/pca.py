@@ -1,0 +1,205 @@
+"""`PCA`, its fitted, rotated and loaded models, and `refpca.sklearn.PCA`."""
+
+import pickle
+from dataclasses import replace
+
+import numpy as np
+from scipy import stats
+
+import refpca
+import refpca.sklearn
+
+from .comparison import Derived, Excluded, compare, define_call
+from .pca_reference import ReferencePCA, describe_rows, generate_rows, generate_weights
+from .printed import compare_text
+from .topics import Topic
+
+ROTATIONS = [None, "varimax", "quartimax", "equamax", "parsimax", "promax", "oblimin", "geomin"]
+MODEL_OPTIONS = {
+    "solver": ["auto", "jacobi", "charpoly", "svd", "exact"],
+    "n_components": [3, None],
+    "shape": ["tall", "wide"],
+    "center": [True, False],
+    "scale": [False, True],
+    "whiten": [False, True],
+    "ddof": [1, 0],
+    "weighted": [False, True],
+    "rotation": ROTATIONS,
+    "normalize": [True, False],
+}
+PARAMETER_NAMES = ("n_components", "center", "scale", "ddof", "whiten", "solver")
+INPUTS = ["rows", "batches", "moments", "covariance", "correlation"]
+# Attributes and methods of a model that are public only by their spelling.
+MODEL_HELPERS = dict.fromkeys(
+    ["axes", "principal_axes", "rotation", "standardization", "saved_limits", "measurable_deviations", "compute_scores", "estimate_statistical_limits", "get_measurable_basis", "whiten_principal_scores"],
+    Excluded("an undocumented helper"),
+)
+
+
+def is_feasible(case):
+    if case["solver"] == "svd" and case["input"] != "rows":
+        return False  # It needs the rows.
+    if case["input"] == "correlation" and not case["scale"]:
+        return False
+    if case["input"] in ("covariance", "correlation"):
+        # The null space of a singular matrix in floats has variances made of rounding errors.
+        return case["center"] and (case["shape"] == "tall" or bool(case["n_components"]))
+    return True
+
+
+def get_parameters(case):
+    return {name: case[name] for name in PARAMETER_NAMES} | {"min_variance": None}
+
+
+def fit_estimator(case, rows, weights, sample):
+    """Return a PCA that was given the rows in the form that `case["input"]` names."""
+    pca = refpca.PCA(**get_parameters(case))
+    match case["input"]:
+        case "rows":
+            return pca.fit(rows, sample_weight=weights)
+        case "batches":
+            for part in (slice(3), slice(3, None)):
+                pca.partial_fit(
+                    rows[part], sample_weight=None if weights is None else weights[part]
+                )
+            return pca
+        case "moments":
+            return pca.fit_moments(refpca.Moments(rows, weights))
+        case "covariance":
+            matrix = sample.covariance * np.outer(sample.scale, sample.scale)
+            return pca.fit_covariance(matrix, sample.mean, sample.count)
+        case "correlation":
+            return pca.fit_covariance(sample.covariance, sample.mean, sample.count, sample.scale)
+
+
+def define_results(reference, rows, is_proved):
+    """Return the definitions that an estimator and a model share."""
+    proof = reference.define_proof()
+    table_rows = reference.list_table_rows()
+
+    def list_summary_mismatches(summary):
+        text = summary().text()
+        return "; ".join(compare_text(text, table_rows, optional=[reference.sample.count]))
+
+    return {
+        **reference.define_attributes(),
+        **reference.define_methods(rows),
+        **(proof if is_proved else dict.fromkeys(proof)),
+        "n_features_in_": rows.shape[1],
+        "feature_names_in_": None,
+        "whiten": reference.whiten,
+        "summary": Derived(list_summary_mismatches, ""),
+        "rotated": Excluded("compared as a model in the cases with a rotation"),
+    }
+
+
+def define_model(reference, rows, is_proved):
+    return (
+        define_results(reference, rows, is_proved and not reference.is_rotated)
+        | MODEL_HELPERS
+        | {
+            "rotation_": reference.rotation if reference.is_rotated else None,
+            "factor_correlation_": reference.correlation,
+            "unrotated_": Derived(lambda model: model.loadings_, reference.unrotated_loadings),
+        }
+    )
+
+
+def compare_pca(case, directory):
+    rows, new_rows = generate_rows(case["shape"]), generate_rows(case["shape"], seed=1)[:4]
+    weights = generate_weights(len(rows)) if case["weighted"] else None
+    sample = describe_rows(rows, weights, case["center"], case["scale"], case["ddof"])
+    if case["input"] in ("covariance", "correlation"):
+        sample = replace(sample, max_components=rows.shape[1])
+    pca = fit_estimator(case, rows, weights, sample)
+    arguments = sample, pca.components_, case["n_components"], case["whiten"]
+    reference = ReferencePCA(*arguments)
+    is_proved = case["solver"] == "exact"
+
+    definitions = define_results(reference, new_rows, is_proved) | get_parameters(case)
+    fit_methods = ("fit", "partial_fit", "fit_moments", "fit_covariance", "set_params")
+    definitions |= dict.fromkeys(fit_methods, Excluded("returns the estimator"))
+    definitions["model_"] = Excluded("compared below")
+    definitions["get_params"] = define_call(get_parameters(case))
+    definitions["get_moments"] = definitions["fit_transform"] = Excluded("for other inputs")
+    if case["input"] in ("batches", "moments"):
+        mean = np.average(rows, axis=0, weights=weights)
+        definitions["get_moments"] = Derived(lambda method: method().mean(), mean)
+    if case["input"] == "rows":
+        scores = reference.compute_scores(rows)
+        definitions["fit_transform"] = define_call(scores, rows, sample_weight=weights)
+    yield from compare(pca, definitions, "PCA")
+
+    model = pca.model_
+    if case["rotation"]:
+        model = pca.rotated(case["normalize"], method=case["rotation"])
+        reference = ReferencePCA(*arguments, model.rotation_)
+        yield from compare_rotation(reference, case)
+    if case["loaded"]:
+        refpca.save(model, directory / "model.json")
+        model = refpca.load(directory / "model.json")
+    yield from compare(model, define_model(reference, new_rows, is_proved), "model")
+
+
+def compare_rotation(reference, case):
+    """Yield a message unless the reference's rotation, which refpca chose, solves its method."""
+    yield from compare(np.diag(reference.correlation), np.ones(reference.count), "diag(Φ)")
+
+
+def compare_sklearn_pca(case, directory):
+    rows, new_rows = generate_rows(case["shape"]), generate_rows(case["shape"], seed=1)[:4]
+    weights = generate_weights(len(rows)) if case["weighted"] else None
+    pca = refpca.sklearn.PCA(case["n_components"], whiten=case["whiten"])
+    pca.fit(rows, sample_weight=weights)
+    if case["loaded"]:
+        pca = pickle.loads(pickle.dumps(pca))
+    sample, count = describe_rows(rows, weights), case["n_components"]
+    if isinstance(count, float):
+        values = np.linalg.eigvalsh(sample.covariance)[::-1]
+        count = 1 + np.argmax(np.cumsum(values) >= count * values.sum())
+    reference = ReferencePCA(sample, pca.components_, count, case["whiten"])
+
+    discarded = reference.eigenvalues[reference.count :]
+    noise_variance = discarded.mean() if len(discarded) else 0.0
+    residual_projector = np.eye(rows.shape[1]) - reference.basis.T @ reference.basis
+    covariance = reference.loadings.T @ reference.loadings + noise_variance * residual_projector
+    log_densities = stats.multivariate_normal(sample.mean, covariance).logpdf(new_rows)
+    score_weights = generate_weights(len(new_rows))
+    score = np.average(log_densities, weights=score_weights)
+
+    model = define_model(reference, new_rows, is_proved=False)
+    shared_names = (
+        "components_ explained_variance_ explained_variance_ratio_ singular_values_ mean_ "
+        "n_components_ n_samples_ n_features_in_ transform inverse_transform"
+    )
+    protocol_names = (
+        "fit get_params set_params set_output get_metadata_routing set_fit_request "
+        "set_score_request get_feature_names_out"
+    )
+    definitions = {name: model[name] for name in shared_names.split()}
+    definitions |= dict.fromkeys(protocol_names.split(), Excluded("gives no result in numbers"))
+    definitions |= dict.fromkeys(pca.get_params(), Excluded("a constructor argument"))
+    definitions |= {
+        "model_": model,
+        "noise_variance_": noise_variance,
+        "get_covariance": define_call(covariance),
+        "get_precision": define_call(np.linalg.inv(covariance)),
+        "score_samples": define_call(log_densities, new_rows),
+        "score": define_call(score, new_rows, sample_weight=score_weights),
+        "fit_transform": define_call(reference.compute_scores(rows), rows, sample_weight=weights),
+    }
+    yield from compare(pca, definitions, "sklearn.PCA")
+
+
+TOPICS = [
+    Topic(
+        "pca", MODEL_OPTIONS | {"input": INPUTS, "loaded": [False, True]}, compare_pca, is_feasible
+    ),
+    Topic(
+        "sklearn_pca",
+        {name: MODEL_OPTIONS[name] for name in ("shape", "whiten", "weighted")}
+        | {"n_components": [3, 0.7, None], "loaded": [False, True]},
+        compare_sklearn_pca,
+        lambda case: case["shape"] == "tall" or case["n_components"],  # Else no precision exists.
+    ),
+]
