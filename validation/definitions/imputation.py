@@ -23,7 +23,7 @@ def reconstruct_rows(completed, rank, units):
 def compare_imputation(case, directory):
     rows = remove_cells(generate_rows(case["shape"]))
     completed = np.array(refpca.impute_missing(rows, case["n_components"], case["scale"]))
-    units = np.nanstd(rows, axis=0) if case["scale"] else 1
+    units = np.nanstd(rows, axis=0, ddof=1) if case["scale"] else 1
     reconstruction = reconstruct_rows(completed, case["n_components"], units)
     expected = np.where(np.isnan(rows), reconstruction, rows)
     yield from compare(completed, expected, "impute_missing", FIXED_POINT_TOLERANCE)

@@ -31,7 +31,18 @@ PARAMETER_NAMES = ("n_components", "center", "scale", "ddof", "whiten", "solver"
 INPUTS = ["rows", "batches", "moments", "covariance", "correlation"]
 # Attributes and methods of a model that are public only by their spelling.
 MODEL_HELPERS = dict.fromkeys(
-    ["axes", "principal_axes", "rotation", "standardization", "saved_limits", "measurable_deviations", "compute_scores", "estimate_statistical_limits", "get_measurable_basis", "whiten_principal_scores"],
+    [
+        "axes",
+        "principal_axes",
+        "rotation",
+        "standardization",
+        "saved_limits",
+        "measurable_deviations",
+        "compute_scores",
+        "estimate_statistical_limits",
+        "get_measurable_basis",
+        "whiten_principal_scores",
+    ],
     Excluded("an undocumented helper"),
 )
 
