@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from ..core.containers import Container
 from ..core.types import Vector
 from ..io.tables import TableOptions, TableReader
-from ..io.tables.errors import AmbiguousHeaderError
+from ..io.tables.errors import AmbiguousHeaderError, TableError
 from ..reporting.formatting import format_count, format_list
 from .progress import status_line
 
@@ -28,6 +28,8 @@ def build_table_options(args: Namespace) -> TableOptions:
         keep_fill_values=args.keep_fill_values,
         is_matrix=getattr(args, "covariance", False),
         array_name=args.array,
+        sheet_name=args.sheet,
+        is_transposed=args.transpose,
         columns=args.columns,
         excluded_columns=args.exclude,
         label_columns=args.labels,
@@ -43,6 +45,8 @@ def open_table(
 ) -> Iterator[TableReader]:
     """Open a command's main table. The path - is standard input.
 
+    An error of the analysis within the block gets notes on what the table left out.
+
     Args:
         keep_empty_columns: take a column without any value as a variable.
         options: a modified result of `build_table_options`, to use in its place.
@@ -54,7 +58,20 @@ def open_table(
     with open(descriptor_or_path, "rb", closefd=not is_standard_input) as file:
         table = TableReader(file, "standard input" if is_standard_input else path, options)
         status_line.track_rows(lambda: table.row_count)
-        yield table
+        with add_omission_notes(table):
+            yield table
+
+
+@contextmanager
+def add_omission_notes(table: TableReader) -> Iterator[None]:
+    """Add to a ValueError the notes on what the table left out, which may be its cause."""
+    try:
+        yield
+    except ValueError as error:
+        if not isinstance(error, TableError):
+            for note in table.build_omission_notes():
+                error.add_note(note)
+        raise
 
 
 @contextmanager

@@ -1,6 +1,6 @@
-"""Reading a table of samples as a stream, from delimited text or from an array file.
+"""Reading a table of samples as a stream, from text, a spreadsheet or an array file.
 
-    bytes  -> records   text, delimiters; arrays
+    bytes  -> records   text, delimiters; spreadsheets; arrays
            -> layout    layout, headers: titles, column names, and what each column holds
            -> columns   columns, identifiers: which are variables, and which are labels
            -> rows      numbers, cells

@@ -42,12 +42,17 @@ class ArraySource(RecordSource):
 
 def format_records(array: ArrayLike) -> Iterator[Record]:
     """Yield the field names, if there are any, and then each row."""
-    if array.dtype.names:
-        yield Record(0, list(array.dtype.names))
+    time_fields = []
+    if names := array.dtype.names:
+        yield Record(0, list(names))
+        time_fields = [j for j in range(len(names)) if array.dtype[j].kind in "Mm"]
     elif array.ndim == 1:
         array = array.reshape(-1, 1)
     for number, row in enumerate(array, 1):
-        yield Record(number, [str(int(x) if type(x) is bool else x) for x in row.tolist()])
+        cells = [str(int(x) if type(x) is bool else x) for x in row.tolist()]
+        for j in time_fields:  # `tolist` returns nanoseconds as an int, and a year is no number.
+            cells[j] = str(row[j].astype("M8[D]") if row[j].dtype == "M8[Y]" else row[j])
+        yield Record(number, cells)
 
 
 def check_array_shape(shape: tuple[int, ...]) -> None:
@@ -95,11 +100,11 @@ def load_matrix_market(file: BufferedReader) -> ArrayLike:
 
 
 @contextmanager
-def translate_library_errors(format_name: str) -> Iterator[None]:
+def translate_library_errors(format_name: str, remedy: str = "") -> Iterator[None]:
     """Raise a TableError in place of whatever a library raises on a damaged file."""
     try:
         yield
     except TableError, SizeLimitError, MemoryError:
         raise
     except Exception as error:
-        raise TableError(f"cannot read this {format_name} file ({error})")
+        raise TableError(f"cannot read this {format_name} file ({error})", remedy=remedy)

@@ -76,7 +76,7 @@ def check_selection(layout: Layout, selection: ColumnSelection) -> None:
 
 
 def find_columns(layout: Layout, specifiers: Sequence[str]) -> list[int]:
-    """Return the indices of columns given by name, by a number from 1, or by a range as in 2-5."""
+    """Return the indices of columns given by name, by a number from 1, or by a range of either."""
     indices: list[int] = []
     for specifier, index in zip(specifiers, match_names(layout.names, specifiers)):
         bounds = specifier.split("-")
@@ -89,9 +89,22 @@ def find_columns(layout: Layout, specifiers: Sequence[str]) -> list[int]:
         ):
             indices += range(int(bounds[0]) - 1, int(bounds[-1]))
         else:
-            available = format_list(layout.names, 30)
-            raise TableError(f"there is no column {specifier!r}, only {available}")
+            indices += find_name_range(layout.names, specifier)
     return list(dict.fromkeys(indices))
+
+
+def find_name_range(names: list[str], specifier: str) -> range:
+    """Return the indices from one name to another, as in q1-q10. A name may contain a hyphen."""
+    splits = [(specifier[:i], specifier[i + 1 :]) for i, c in enumerate(specifier) if c == "-"]
+    matches = [match_names(names, [first.strip(), last.strip()]) for first, last in splits]
+    ranges = [range(i, j + 1) for i, j in matches if i is not None and j is not None]
+    if not ranges:
+        raise TableError(f"there is no column {specifier!r}, only {format_list(names, 30)}")
+    if len(ranges) > 1:
+        raise TableError(f"the range {specifier!r} is ambiguous", remedy="give column numbers")
+    if not ranges[0]:
+        raise TableError(f"the range {specifier!r} ends before it starts", remedy="swap the names")
+    return ranges[0]
 
 
 def match_names(available_names: list[str], names: Sequence[str]) -> list[int | None]:

@@ -68,7 +68,7 @@ def split_name(name: str) -> list[str]:
 
 def read_plain_numbers(layout: Layout, index: int) -> list[float]:
     """Return the first numbers of a column, or none if one has a notation that no code has."""
-    cells = iterate_column(layout.records, index)
+    cells = iterate_column(layout.late_records.get(index, layout.records), index)
     try:
         return [float(c.replace(",", ".")) for c in cells if is_number(c)]
     except ValueError:

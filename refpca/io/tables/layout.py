@@ -3,7 +3,14 @@
 from collections import Counter
 from itertools import pairwise, takewhile
 
-from .cells import is_number, is_text, is_text_row
+from .cells import (
+    is_annotated_number,
+    is_censored,
+    is_failed_number,
+    is_number,
+    is_text,
+    is_text_row,
+)
 from .delimiters import ALIGNED, WHITESPACE
 from .errors import TableError
 from .headers import is_header, is_index_name
@@ -17,9 +24,11 @@ class Layout:
 
     Attributes:
         title_count: the number of lines of text above it.
+        subheader_lines: the rows of text below the header, such as units, which are skipped.
         has_header: whether the file names the columns.
         has_header_comment: whether it does so in a comment.
         records: the first rows of data.
+        late_records: for a column that is empty in `records`, the first rows where it is not.
         width: the number of columns.
         trailing_blank_count: the blank cells that end every row, which are not columns.
         names: a distinct name for each column.
@@ -31,6 +40,7 @@ class Layout:
         if not records:
             raise TableError("the table is empty", remedy=_suggest_no_comments(source))
         self.line_noun = source.line_noun
+        self.column_noun = source.column_noun
         cell_count = _find_usual_cell_count(records)
         is_space_delimited = source.delimiter in (ALIGNED, WHITESPACE)
         self.title_count = 0
@@ -38,8 +48,13 @@ class Layout:
             records = records[1:]
             self.title_count += 1
 
-        kinds = classify_columns(records[1:] or records, cell_count)
+        subheaders = _find_subheaders(records[1:], cell_count)
+        kinds = classify_columns(records[1 + len(subheaders) :] or records, cell_count)
         header, self.records = _split_header(records, kinds, source, options)
+        self.subheader_lines = []
+        if header is records[0].cells:
+            self.subheader_lines = [record.line for record in subheaders]
+            self.records = self.records[len(subheaders) :]
         if not self.records:
             raise TableError(
                 "there is a header, but no row of data", remedy=_suggest_no_comments(source)
@@ -53,7 +68,15 @@ class Layout:
             ]
 
         names = [cell.strip() for cell in header or ()]
+        self.late_records = {}
+        if not (options.columns or options.keep_empty_columns):
+            named_count = cell_count - (len(names) - _count_used_cells(names))
+            empty_columns = [j for j in range(named_count) if kinds[j] == EMPTY]
+            self.late_records = source.find_late_records(empty_columns)
         data_width = max(_count_used_cells(record.cells) for record in self.records)
+        for j, late_records in self.late_records.items():
+            kinds[j] = classify_cells(iterate_column(late_records, j))
+            data_width = max(data_width, j + 1)
         self.width = max(_count_used_cells(names), min(data_width, cell_count))
         self.trailing_blank_count = max(cell_count - self.width, 0)
         self.kinds = (kinds + [EMPTY] * self.width)[: self.width]
@@ -63,7 +86,7 @@ class Layout:
 
     def describe_column(self, index: int) -> str:
         """Return the location of a column, for an error."""
-        location = f"column {index + 1}"
+        location = f"{self.column_noun} {index + 1}"
         return f"{location} ({self.names[index]})" if self.has_header else location
 
     def describe_line(self, line: int) -> str:
@@ -122,6 +145,23 @@ def _split_header(
     ):
         return first.cells, records[1:]
     return None, records
+
+
+def _find_subheaders(records: list[Record], width: int) -> list[Record]:
+    """Return the leading records that have no number, and have words above a column of numbers."""
+    text_records = list(takewhile(lambda record: is_text_row(record.cells), records))
+    if not text_records:
+        return []
+    kinds = classify_columns(records[len(text_records) :], width)
+
+    def is_subheader(record: Record) -> bool:
+        texts = [c for c, kind in zip(record.cells, kinds) if kind == NUMBER and is_text(c)]
+        return bool(texts) and not any(
+            is_censored(text) or is_failed_number(text) or is_annotated_number(text)
+            for text in texts
+        )
+
+    return list(takewhile(is_subheader, text_records))
 
 
 def _has_leading_title(records: list[Record], width: int, is_space_delimited: bool) -> bool:

@@ -1,5 +1,7 @@
 """The notes that tell a user which columns and rows of a table were not analyzed."""
 
+from collections import Counter
+
 from ...reporting.formatting import format_count, format_list
 from .columns import ColumnSelection
 from .kinds import EMPTY
@@ -16,18 +18,21 @@ class ReadingLog:
 
     Attributes:
         incomplete_count: the number of rows that were left out for a missing value.
+        missing_counts: for each column index, the number of those rows that lack its value.
         incomplete_rows, summary_rows: the first rows that were left out for either reason.
         unconfirmed_summaries: the first rows that are labeled as summaries, but were kept.
     """
 
     def __init__(self) -> None:
         self.incomplete_count = 0
+        self.missing_counts: Counter[int] = Counter()
         self.incomplete_rows: list[Row] = []
         self.summary_rows: list[Row] = []
         self.unconfirmed_summaries: list[Row] = []
 
-    def add_incomplete_row(self, row: Row) -> None:
-        """Record a row that was left out for a missing value."""
+    def add_incomplete_row(self, row: Row, missing_columns: list[int]) -> None:
+        """Record a row that was left out for its missing values in these columns."""
+        self.missing_counts.update(missing_columns)
         self.incomplete_count += 1
         _append_if_room(self.incomplete_rows, row)
 
@@ -56,9 +61,21 @@ def build_notes(
     notes = _describe_columns(layout, selection) + _describe_rows(layout, log)
     if title_count := options.skip_count + layout.title_count:
         notes.append(f"Skipped {format_count(title_count, 'title line')}.")
+    if layout.subheader_lines:
+        lines = f"{layout.line_noun} {format_list(layout.subheader_lines)}"
+        notes.append(f"Skipped the text below the header: {lines}.")
     if comment_count := records.comment_count - int(layout.has_header_comment):
         notes.append(f"Skipped {format_count(comment_count, 'comment line')}.")
     return notes
+
+
+def describe_missing_cells(layout: Layout, log: ReadingLog) -> str:
+    """Return the columns for which rows were left out, the sparsest first, and the remedies."""
+    counts = [f"{layout.names[j]} ({count})" for j, count in log.missing_counts.most_common()]
+    return (
+        f"the missing cells are in {format_list(counts)}. --exclude leaves out a column; "
+        "`fit` and `efa` use incomplete rows with --pairwise, and `fit` with --impute-missing"
+    )
 
 
 def _describe_columns(layout: Layout, selection: ColumnSelection) -> list[str]:

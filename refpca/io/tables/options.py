@@ -16,7 +16,9 @@ class TableOptions:
         keep_fill_values: take an outlier such as -999 as a number.
         is_matrix: whether the table is a covariance matrix. With None, one is refused.
         array_name: the array to read from an .npz file.
-        columns, excluded_columns, label_columns: names, numbers from 1, or ranges such as 2-5.
+        sheet_name: the sheet to read from a spreadsheet, in place of the first visible one.
+        is_transposed: whether the file has a variable in each row, and a sample in each column.
+        columns, excluded_columns, label_columns: names, numbers from 1, or ranges of either.
         weight_column: the name or number of a column of frequency weights.
         detect_identifiers: take columns such as `id` and `year` as labels.
         keep_empty_columns: take a column without any value as a variable.
@@ -39,6 +41,8 @@ class TableOptions:
         keep_fill_values: bool = False,
         is_matrix: bool | None = False,
         array_name: str | None = None,
+        sheet_name: str | None = None,
+        is_transposed: bool = False,
         columns: Sequence[str] = (),
         excluded_columns: Sequence[str] = (),
         label_columns: Sequence[str] = (),
@@ -59,6 +63,8 @@ class TableOptions:
         self.keep_fill_values = keep_fill_values
         self.is_matrix = is_matrix
         self.array_name = array_name
+        self.sheet_name = sheet_name
+        self.is_transposed = is_transposed
         self.columns = columns
         self.excluded_columns = excluded_columns
         self.label_columns = label_columns

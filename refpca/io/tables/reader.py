@@ -13,7 +13,7 @@ from .fill_values import check_fill_values
 from .formats import open_record_source
 from .kinds import EMPTY, TEXT
 from .layout import Layout
-from .notes import ReadingLog, build_notes
+from .notes import ReadingLog, build_notes, describe_missing_cells
 from .numbers import NumberParser
 from .options import TableOptions
 from .records import Record, RecordSource, Row
@@ -120,7 +120,15 @@ class TableReader:
             rows = format_count(self.row_count, "row")
             variables = format_count(len(self.names), "variable")
             opening = f"Read {rows} of {variables} from {source}: {format_list(self.names)}."
-        return [opening, *build_notes(self.layout, self.selection, self.log, records, self.options)]
+        return [opening, *self.build_omission_notes()]
+
+    def build_omission_notes(self) -> list[str]:
+        """Return sentences on the columns, rows and lines that were not analyzed."""
+        notes = build_notes(self.layout, self.selection, self.log, self._records, self.options)
+        if 0 < self.row_count <= self.log.incomplete_count:
+            counts = f"{self.row_count} of {self.row_count + self.log.incomplete_count} rows"
+            notes.append(f"Used only {counts}: {describe_missing_cells(self.layout, self.log)}.")
+        return notes
 
     def set_error_source(self, error: TableError) -> TableError:
         """Return the error, with this table as its source."""
@@ -143,18 +151,18 @@ class TableReader:
         """Yield the records of data in blocks, after checking that they fit the layout."""
         layout = self.layout
         all_records = chain(layout.records, self._records.remainder)
-        empty_columns = [j for j in self.selection.implicit_exclusions if layout.kinds[j] == EMPTY]
+        empty_columns = []
+        if self.is_live:  # The layout of any other table accounts for values that start late.
+            empty_columns = [
+                j for j in self.selection.implicit_exclusions if layout.kinds[j] == EMPTY
+            ]
         for records in batched(all_records, 1 if self.is_live else BLOCK_ROW_COUNT):  # noqa: B911
             for record in records:
                 if len(record.cells) != layout.width or empty_columns:
                     check_record(record, layout, empty_columns)
             yield records
-        if layout.width in self._records.commented_rows and layout.kinds[0] == TEXT:
-            raise TableError(
-                "this may be a comment, or a row whose label starts with #",
-                layout.describe_line(self._records.commented_rows[layout.width]),
-                "give --comments or --no-comments",
-            )
+        if layout.kinds[0] == TEXT:
+            self._records.check_commented_rows(layout.width)
 
     def _read_rows(self, missing: str, include_dropped: bool) -> Iterator[Row]:
         layout, selection, options = self.layout, self.selection, self.options
@@ -189,8 +197,10 @@ class TableReader:
         if summaries:
             summaries.check_end_of_table()
         if not self.row_count:
-            remedy = "--exclude leaves out a sparse column"
-            raise TableError("every row has a missing cell", remedy=remedy)
+            reason = (
+                f"every row has a missing cell ({format_count(self.log.incomplete_count, 'row')})"
+            )
+            raise TableError(reason, remedy=describe_missing_cells(layout, self.log))
 
     def _accept_row(self, row: Row, columns: list[int], missing: str) -> bool:
         """Return whether to keep a row that may be incomplete, and log it if not."""
@@ -202,7 +212,7 @@ class TableReader:
         if missing == "refuse":
             location = self.layout.describe_cell(row.line, missing_columns[0])
             raise TableError("the value is missing", location)
-        self.log.add_incomplete_row(row)
+        self.log.add_incomplete_row(row, missing_columns)
         return False
 
     def _split_weight(self, row: Row, weight_column: int) -> None:

@@ -1,7 +1,7 @@
 """Detecting rows of totals, means and other statistics, which are not samples.
 
 A label alone does not decide, since Total may be a company and SD a state. A row is left out if
-its values confirm its label. If they leave a doubt, that is an error.
+its values confirm its label in every column. If they leave a doubt, that is an error.
 """
 
 from collections.abc import Callable, Sequence
@@ -46,6 +46,7 @@ MIN_UNLABELED_ROW_COUNT = 4
 MIN_UNLABELED_CELL_COUNT = 6
 # Of |x| / norm. A row of a factorial design is half of each total too, but stays below √½.
 MIN_DOMINANCE = 0.71
+DOUBTFUL_REASON = "this row is labeled as a total or an average, and may be one"
 REMEDY = "give --summary-rows to leave it out, or --no-summary-rows if it is a sample"
 
 
@@ -73,6 +74,7 @@ class SummaryRowDetector:
         self._trusts_labels = trusts_labels
         self._log = log
         self._previous_totals: list[float] = []  # At the last total, where a subtotal starts.
+        self._has_partial_total = False
         self._follows_statistic = False
         self._provisional_line = 0  # Of a statistic that is credible only at the table's end.
         self._class_labels: dict[tuple[int, str], bool] = {}
@@ -96,10 +98,9 @@ class SummaryRowDetector:
         columns = statistics.columns
         end_rows = statistics.end_rows
         for row in self._log.unconfirmed_summaries:
-            is_total = _has_column_totals(row, [column.total / 2 for column in columns], False)
+            is_total = _compute_match_ratio(row, [column.total / 2 for column in columns]) > 0
             if is_total or (row in end_rows and _is_inside_ranges(row, columns)):
-                reason = "this row is labeled as a total or an average, and may be one"
-                raise TableError(reason, self._layout.describe_line(row.line), REMEDY)
+                raise TableError(DOUBTFUL_REASON, self._layout.describe_line(row.line), REMEDY)
         if statistics.row_count < MIN_UNLABELED_ROW_COUNT:
             return
         for row in end_rows:
@@ -137,19 +138,20 @@ class SummaryRowDetector:
         labels = {j: record.cells[j].strip() for j in self._label_columns}
         if not any(labels.values()):
             is_unusual = not self._is_class_label("", self._label_columns[0])
-            return is_unusual and self._is_total(row, is_strict=True)
+            return is_unusual and self._is_total(row, min_row_count=2)
         return any(self._is_labeled_summary(label, j, row) for j, label in labels.items())
 
     def _is_labeled_summary(self, label: str, column: int, row: Row) -> bool:
         (key,) = normalize_labels([label])
         words = label.lower().rstrip(" :").split()
         if key in TOTAL_LABELS and not self._trusts_labels and self._is_class_label(label, column):
-            return self._is_total(row, is_strict=True)  # ALL may be a diagnosis.
+            return self._is_total(row, min_row_count=2)  # ALL may be a diagnosis.
         if key in TOTAL_LABELS or TOTAL_WORDS.intersection(words):
-            if self._trusts_labels or self._is_total(row, is_strict=False):
+            if self._trusts_labels or self._is_total(row, min_row_count=1):
                 return True
             if self._has_statistic_values(row, ColumnStatistics.compute_mean):
                 return True  # pandas labels the means of a pivot table All.
+            self._check_partial_total(row)
             self._log.add_unconfirmed_summary(row)
             return False
         if words and words[0] in MEAN_WORDS and key not in UNAMBIGUOUS_LABELS:
@@ -175,16 +177,31 @@ class SummaryRowDetector:
             self._log.add_unconfirmed_summary(row)
         return False
 
-    def _is_total(self, row: Row, is_strict: bool) -> bool:
-        """Return whether the row is a total or a subtotal: in every column, if `is_strict`."""
-        if self._statistics.row_count < (2 if is_strict else 1):
+    def _is_total(self, row: Row, min_row_count: int) -> bool:
+        """Return whether the row is a total or a subtotal in every column."""
+        if self._statistics.row_count < min_row_count or self._compare_with_totals(row) < 1:
             return False
+        self._previous_totals = [column.total for column in self._statistics.columns]
+        return True
+
+    def _check_partial_total(self, row: Row) -> None:
+        """Raise TableError if the row may be a total beside rates, which do not add up.
+
+        One row that matches in a few columns is a coincidence, and so a sample.
+        """
+        ratio = self._compare_with_totals(row)
+        if ratio > 0.5 or (ratio and self._has_partial_total):
+            raise TableError(DOUBTFUL_REASON, self._layout.describe_line(row.line), REMEDY)
+        if ratio:
+            self._has_partial_total = True
+            columns = self._statistics.columns
+            self._previous_totals = [column.total + x for column, x in zip(columns, row.values)]
+
+    def _compare_with_totals(self, row: Row) -> float:
+        """Return the fraction of the row's values that are the totals, or else the subtotals."""
         totals = [column.total for column in self._statistics.columns]
         subtotals = [total - previous for total, previous in zip(totals, self._previous_totals)]
-        if any(_has_column_totals(row, sums, is_strict) for sums in (totals, subtotals)):
-            self._previous_totals = totals
-            return True
-        return False
+        return max(_compute_match_ratio(row, totals), _compute_match_ratio(row, subtotals))
 
     def _has_statistic_values(self, row: Row, statistic: Statistic) -> bool:
         """Return whether each value is the statistic of its column, to the digits printed."""
@@ -211,16 +228,14 @@ def normalize_labels(labels: list[str]) -> list[str]:
     return text.replace(" ", "").replace(".", "").replace(":", "").split("\0")
 
 
-def _has_column_totals(row: Row, totals: list[float], is_strict: bool) -> bool:
-    """Return whether all values are the totals, or else the first or most. Rates do not add up."""
+def _compute_match_ratio(row: Row, totals: list[float]) -> float:
+    """Return the fraction of the row's values that equal the totals. Zeros are no evidence."""
     matches = [
         isclose(x, total, rel_tol=STATISTIC_TOLERANCE)
         for x, total in zip(row.values, totals)
         if not isnan(x) and (x or total)
     ]
-    if is_strict or not matches:
-        return bool(matches) and all(matches)
-    return matches[0] or 2 * sum(matches) >= len(matches)
+    return sum(matches) / max(len(matches), 1)
 
 
 def _is_sum_of_others(row: Row, columns: list[ColumnStatistics]) -> bool:

@@ -96,3 +96,12 @@ def test_a_huge_sparse_matrix_is_refused_before_it_is_made_dense(refpca_command)
     pytest.importorskip("scipy")
     files = {"s.mtx": SPARSE_HEADER + "900000 900000 1\n1 1 2\n"}
     assert "the limit is" in refpca_command("fit", "s.mtx", files=files, status=2).err
+
+
+@pytest.mark.parametrize("time_type", ["M8[ns]", "M8[s]", "M8[Y]", "m8[ns]"])
+def test_a_time_field_is_a_label(tmp_path, time_type):
+    array = numpy.array([(3, 1.5), (50, 2.5), (7, 4)], [("t", time_type), ("a", float)])
+    numpy.save(tmp_path / "t.npy", array)
+    with open(tmp_path / "t.npy", "rb") as file:
+        table = TableReader(file, "t.npy", TableOptions())
+        assert (table.label_names, table.read_samples().rows) == (["t"], [[1.5], [2.5], [4]])

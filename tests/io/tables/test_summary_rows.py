@@ -16,7 +16,7 @@ ROWS = [[1, 2], [3, 7], [5, 3]]
         "Std. Dev.,2,2.65\nn,3,3\nMedian,3,3\n",
         "Min,1,2\nMax,5,7\n",
         "Total,9,12\nmean,3,4\n",
-        "Grand Total,9,0.4\n",
+        "Grand Total,9,12\n",
         "All,3,4\n",
         ",9,12\n",
     ],
@@ -33,6 +33,11 @@ def test_subtotals_are_left_out():
     assert read_text(text)[1] == [*ROWS, [2, 2], [4, 1]]
 
 
+def test_subtotals_beside_rates_are_an_error():
+    with pytest.raises(TableError, match=r"line 8: .*--summary-rows"):
+        read_text(SAMPLES + "North total,9,0.4\nD,2,2\nE,4,1\nSouth total,6,0.7\n")
+
+
 def test_a_summary_is_found_when_its_label_is_excluded_or_among_years():
     assert read_text(SAMPLES + "Total,9,12\n", excluded_columns=["site"])[1] == ROWS
     assert read_text("year,a,b\n1990,1,2\n1991,3,7\n1992,5,3\nMean,3,4\n")[1] == ROWS
@@ -41,6 +46,8 @@ def test_a_summary_is_found_when_its_label_is_excluded_or_among_years():
 @pytest.mark.parametrize(
     ("text", "line"),
     [
+        (SAMPLES + "Grand Total,9,0.4\n", 5),
+        ("x,a,b,c\nA,1,2,3\nB,2,2,4\nTotal,3,4,0.5\nC,7,1,1\n", 4),
         (SAMPLES + "Median,3,3\n", 5),
         (SAMPLES + "Mean,4.4,6.1\n", 5),
         (SAMPLES + "Total,3.6,4.9\n", 5),
@@ -72,6 +79,8 @@ def test_the_mean_of_all_other_rows_is_an_error_without_a_label():
 @pytest.mark.parametrize(
     "text",
     [
+        "firm,a,b,c\nBP,110,7,30\nTotal,110,10,41\nShell,260,9,55\nEni,80,3,22\n",
+        "firm,a,b,c\nBP,50,7,30\nEni,60,1,2\nTotal,110,10,41\nShell,260,9,55\n",
         "firm,a\nEni,1\nBP,2\nTotal,7\n",
         SAMPLES + "SD,4,9\nSE,2,2\nMax,1,1\n",
         "rating,a,b\nGood,1,2\nPoor,3,4\nAverage,2,3\nAverage,5,1\n",

@@ -204,8 +204,8 @@ def test_a_line_past_a_limit_is_refused(monkeypatch):
         ("é,b\n1,2\n".encode("cp1252"), "--encoding"),
         (CLEAN.encode("utf-16"), "--encoding"),
         (CLEAN.encode("utf-16-le"), "--encoding"),
-        (b"PK\x03\x04 a workbook", "save it as CSV"),
-        (b"\xd0\xcf\x11\xe0 a workbook", "save it as CSV"),
+        (b"$FL2@(#) IBM SPSS\0\xff", "an SPSS file.*export it as CSV"),
+        (b"<stata_dta><header>\0", "a Stata file.*export it as CSV"),
     ],
 )
 def test_an_invalid_or_ambiguous_file_raises_with_its_cause(text, message):
