@@ -90,6 +90,8 @@ def add_table_options(parser: ArgumentParser, columns: bool = True) -> None:
     add("--skip", type=int, default=0, metavar="N", help="skip the first N lines")
     add("--encoding", default="utf-8", help="default: utf-8")
     add("--array", metavar="NAME", help="the array to read from an .npz file")
+    add("--sheet", metavar="NAME", help="the sheet of a spreadsheet (default: the first)")
+    add("--transpose", action="store_true", help="each row is a variable, and each column a sample")
 
 
 def add_covariance_option(parser: ArgumentParser, accepts_matrix: bool = True) -> None:

@@ -3,6 +3,8 @@ import sys
 import pytest
 from pytest import approx
 
+from refpca.io.tables import TableOptions, TableReader
+
 numpy = pytest.importorskip("numpy")
 
 ROWS = [[1, 20], [2, 35], [4, 30], [7, 60]]
