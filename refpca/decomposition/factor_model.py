@@ -8,6 +8,7 @@ from ..linalg.conventions import argsort_descending, normalize_vector
 from ..linalg.vectors import make_identity, multiply_matrices
 from ..reporting.document import Document, Summarized
 from ..reporting.formatting import format_count, format_list, make_numbered_names
+from ..reporting.tables import add_overlap_note, format_shares
 from ..rotation.driver import rotate_factors
 from ..stats.distributions import compute_chi_square_survival
 from .axes import Axes, apply_rotation, find_rotation
@@ -174,12 +175,10 @@ class FactorModel(Immutable, Summarized):
         document.add_table(header, rows, len(rows))
 
         ratios = self.explained_variance_ratio_
-        rows = [
-            ["sum of squares"] + _format_decimals(self.explained_variance_),
-            ["share"] + [f"{100 * ratio:.1f}%" for ratio in ratios],
-            ["cumulative"] + [f"{100 * sum(ratios[: k + 1]):.1f}%" for k in range(len(ratios))],
-        ]
+        rows = [["sum of squares"] + _format_decimals(self.explained_variance_)]
+        rows += [[title] + cells for title, cells in format_shares(ratios, 1)]
         document.add_table(["variance"] + names, rows)
+        add_overlap_note(document, ratios)
         if is_oblique:
             pairs = zip(names, self.factor_correlation_)
             rows = [[name] + _format_decimals(row) for name, row in pairs]

@@ -2,6 +2,7 @@
 
 from ..core.compat import TYPE_CHECKING
 from .document import MAX_TABLE_ROWS
+from .formatting import OVERLAP_NOTE, has_negative_share
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -16,14 +17,26 @@ def add_variance_table(
     document: Document, names: Sequence[str], ratios: Vector, columns: list[tuple[str, Vector]]
 ) -> None:
     """Add a row for each component: the (title, values) columns, its ratio, and the running sum."""
-    rows = []
-    cumulative = 0.0
-    for k, ratio in enumerate(ratios):
-        cumulative += ratio
-        row: list[object] = [names[k]]
-        row += [values[k] for _, values in columns]
-        rows.append(row + [f"{100 * ratio:.2f}%", f"{100 * cumulative:.2f}%"])
-    document.add_table([""] + [title for title, _ in columns] + ["share", "cumulative"], rows)
+    titles, cells = zip(*(columns + format_shares(ratios, 2)))
+    document.add_table([""] + list(titles), list(zip(names, *cells)))
+    add_overlap_note(document, ratios)
+
+
+def format_shares(ratios: Vector, decimals: int) -> list[tuple[str, list[str]]]:
+    """Return the titled percentages and their running sums; nothing if a ratio is negative."""
+    if has_negative_share(ratios):
+        return []
+    sums = [sum(ratios[: k + 1]) for k in range(len(ratios))]
+    return [
+        (title, [f"{100 * x:.{decimals}f}%" for x in values])
+        for title, values in (("share", ratios), ("cumulative", sums))
+    ]
+
+
+def add_overlap_note(document: Document, ratios: Vector) -> None:
+    """Say why a table has no shares, if that is so."""
+    if has_negative_share(ratios):
+        document.add_paragraph(OVERLAP_NOTE)
 
 
 def add_vector_tables(
