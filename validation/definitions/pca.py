@@ -2,9 +2,10 @@
 
 import pickle
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
 import refpca
 import refpca.sklearn
@@ -157,6 +158,46 @@ def compare_rotation(reference, case):
     yield from compare(np.diag(reference.correlation), np.ones(reference.count), "diag(Φ)")
 
 
+def select_count(sample, n_components, min_variance=None):
+    """Return the number of components that a count, a variance ratio or "mle" asks for."""
+    values = np.linalg.eigvalsh(sample.covariance)[::-1][: sample.max_components]
+    count = n_components or len(values)
+    if n_components == "mle":
+        count = max(range(1, len(values)), key=partial(compute_evidence, values, sample.count))
+    elif isinstance(n_components, float):
+        count = 1 + np.argmax(np.cumsum(values) >= n_components * values.sum())
+    return min(count, np.sum(values >= min_variance)) if min_variance else count
+
+
+def compute_evidence(values, n, k):
+    """Return Minka's approximation to log P(data | k components)."""
+    p = len(values)
+    fitted = np.r_[values[:k], np.full(p - k, values[k:].mean())]
+    halves = (p - np.arange(k)) / 2
+    log_prior = np.sum(special.gammaln(halves) - halves * np.log(np.pi) - np.log(2))
+    i, j = np.nonzero(np.triu(np.ones((k, p)), 1))
+    hessian = n * (1 / fitted[j] - 1 / fitted[i]) * (values[i] - values[j])
+    log_volume = (len(i) + k) * np.log(2 * np.pi) - np.log(hessian).sum() - k * np.log(n)
+    return log_prior + (log_volume - n * np.log(fitted).sum()) / 2
+
+
+def compare_selection(case, directory):
+    """Compare models whose number of components depends on the variances."""
+    rows = generate_rows(case["shape"])
+    weights = generate_weights(len(rows)) if case["weighted"] else None
+    if case["constant_column"]:
+        rows[:, 2] = 0
+    sample = describe_rows(rows, weights, case["center"], case["scale"], case["ddof"])
+    parameters = get_parameters(case) | {"min_variance": case["min_variance"]}
+    model = refpca.PCA(**parameters).fit(rows, sample_weight=weights).model_
+    count = select_count(sample, case["n_components"], case["min_variance"])
+    reference = ReferencePCA(sample, model.components_, count, case["whiten"])
+    definitions = define_model(
+        reference, generate_rows(case["shape"], 1), case["solver"] == "exact"
+    )
+    yield from compare(model, definitions, "model")
+
+
 def compare_sklearn_pca(case, directory):
     rows, new_rows = generate_rows(case["shape"]), generate_rows(case["shape"], seed=1)[:4]
     weights = generate_weights(len(rows)) if case["weighted"] else None
@@ -164,10 +205,8 @@ def compare_sklearn_pca(case, directory):
     pca.fit(rows, sample_weight=weights)
     if case["loaded"]:
         pca = pickle.loads(pickle.dumps(pca))
-    sample, count = describe_rows(rows, weights), case["n_components"]
-    if isinstance(count, float):
-        values = np.linalg.eigvalsh(sample.covariance)[::-1]
-        count = 1 + np.argmax(np.cumsum(values) >= count * values.sum())
+    sample = describe_rows(rows, weights)
+    count = select_count(sample, case["n_components"])
     reference = ReferencePCA(sample, pca.components_, count, case["whiten"])
 
     discarded = reference.eigenvalues[reference.count :]
@@ -207,10 +246,16 @@ TOPICS = [
         "pca", MODEL_OPTIONS | {"input": INPUTS, "loaded": [False, True]}, compare_pca, is_feasible
     ),
     Topic(
+        "pca_selection",
+        {name: MODEL_OPTIONS[name] for name in (*PARAMETER_NAMES, "shape", "weighted")}
+        | {"n_components": [2, 0.8], "min_variance": [None, 1.2], "constant_column": [False, True]},
+        compare_selection,
+    ),
+    Topic(
         "sklearn_pca",
         {name: MODEL_OPTIONS[name] for name in ("shape", "whiten", "weighted")}
-        | {"n_components": [3, 0.7, None], "loaded": [False, True]},
+        | {"n_components": [3, 0.7, "mle", None], "loaded": [False, True]},
         compare_sklearn_pca,
-        lambda case: case["shape"] == "tall" or case["n_components"],  # Else no precision exists.
+        lambda case: case["shape"] == "tall" or case["n_components"] in (3, 0.7),
     ),
 ]

@@ -135,12 +135,16 @@ def compare_commands(case, directory):
     if reference.has_control_limits():
         arguments += ["--false-alarm-rate", FALSE_ALARM_RATE]
         table_rows.append(list(reference.compute_control_limits().values()))
-    text = run_command(*arguments, "--report", directory / "report.html")
+    text = run_command(*arguments, "--report", directory / "report.html", "--figures", directory)
     yield from compare_text(text, table_rows, "fit", optional=optional)
     report = (directory / "report.html").read_text()
     tables = extract_text(re.sub(r"(?s)<figure.*?</figure>", "", report))
     yield from compare_text(tables, table_rows, "fit --report", optional=optional)
     yield from compare_axis_labels(extract_text(report), reference)
+    if case["rotation"]:
+        heat_map = extract_text((directory / "loadings.svg").read_text())
+        cells = [np.ravel(unrotated.loadings.T), np.ravel(reference.loadings.T)]
+        yield from compare_text(heat_map, cells, "loadings.svg", optional=[np.arange(-10, 10, 0.5)])
     yield from compare_transform(reference, model_path, generate_rows(case["shape"], 1), names)
 
 
@@ -186,4 +190,26 @@ def compare_transform(reference, model_path, rows, names):
     yield from compare_text(tables, table_rows, "monitor --report")
 
 
-TOPICS = [Topic("pca_commands", MODEL_OPTIONS | {"input": INPUTS}, compare_commands, is_feasible)]
+def compare_matrix_command(case, directory):
+    """Compare `fit --covariance`, whose model knows neither the means nor the number of rows."""
+    rows, names = generate_rows("tall"), list("abcdef")
+    path = write_csv(directory / "matrix.csv", describe_rows(rows).covariance, names)
+    arguments = ["fit", path, "--covariance", "--json", "--solver", case["solver"], "-k", 3]
+    document = json.loads(run_command(*arguments, *["--scale"] * case["scale"]))
+    reference = ReferencePCA(describe_rows(rows, scale=case["scale"]), document["components"], 3)
+    fields = define_table(names) | define_json(reference.define_attributes())
+    fields |= {"mean": np.zeros(len(names)), "n_samples": None, "singular_values": None}
+    fields |= {"rows_left_out": 0, "parameters": Excluded("compared for the other inputs")}
+    if case["solver"] == "exact":
+        fields |= define_json(reference.define_proof())
+    yield from compare(document, fields, "fit --covariance --json")
+
+
+TOPICS = [
+    Topic("pca_commands", MODEL_OPTIONS | {"input": INPUTS}, compare_commands, is_feasible),
+    Topic(
+        "pca_matrix_command",
+        {"solver": ["auto", "jacobi", "charpoly", "exact"], "scale": [False, True]},
+        compare_matrix_command,
+    ),
+]

@@ -46,6 +46,7 @@ def describe_rows(rows, weights=None, center=True, scale=False, ddof=1):
     mean = weights @ rows / count * center
     covariance = sum(w * np.outer(x, x) for w, x in zip(weights, rows - mean)) / (count - ddof)
     scales = np.sqrt(np.diag(covariance)) if scale else np.ones(len(mean))
+    scales[scales == 0] = 1
     covariance /= np.outer(scales, scales)
     return Sample(covariance, mean, scales, count, ddof, center, min(rows.shape))
 
@@ -137,6 +138,7 @@ class ReferencePCA:
         if not discarded.any():
             return 0.0
         nu = freedom - self.rank
+        dimension = np.count_nonzero(np.diag(self.sample.covariance)) - self.rank
         tilts = 1 / np.maximum(1 - discarded / kept[:, None], freedom**-0.5) / nu
         variances = discarded * inflation * (1 + tilts.sum(axis=0))
         t1, t2, t3 = (np.sum(variances**power) for power in (1, 2, 3))
@@ -148,7 +150,7 @@ class ReferencePCA:
         ]
         theta2 = np.linalg.solve([[1, 2 / nu], [1 / nu, 1 + 1 / nu]], [t1**2, t2])[1]
         theta3 = np.linalg.solve(third_moments, [t1**3, t1 * t2, t3])[2]
-        theta2 = np.clip(theta2, t1**2 / (len(self.sample.mean) - self.rank), t1**2)
+        theta2 = np.clip(theta2, t1**2 / dimension, t1**2)
         theta3 = np.clip(theta3, theta2**2 / t1, theta2**1.5)
         leaks = tilts @ variances * nu / (nu - 1)
         theta1, theta2, theta3 = np.add([t1, theta2, theta3], [sum(leaks**i) for i in (1, 2, 3)])
