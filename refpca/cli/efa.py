@@ -84,11 +84,10 @@ def run_command(args: Namespace) -> CommandResult:
     """Diagnose the correlations, choose the number of factors, and fit and rotate them."""
     check_options(args)
     has_figures = bool(args.report or args.figures)
-    with OutputFiles([args.file]) as outputs:
+    with OutputFiles([args.file]) as outputs, open_table(args.file, args) as table:
         scores_file = args.scores and outputs.open_file(args.scores)
-        with open_table(args.file, args) as table:
-            check_variable_count(0, len(table.names))
-            correlations, rows = read_correlations(table, args)
+        check_variable_count(0, len(table.names))
+        correlations, rows = read_correlations(table, args)
         correlations.check_nonsingular()
         diagnostics = Diagnostics(correlations, args.seed, args.k is None or has_figures)
         n_factors = diagnostics.choose_factor_count() if args.k is None else args.k

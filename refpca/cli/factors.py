@@ -116,11 +116,9 @@ class Analysis:
 def run_command(args: Namespace) -> CommandResult:
     """Factorize or unmix the samples."""
     _check_options(args)
-    with OutputFiles(
-        filter(None, [args.file, args.transform, args.factors, args.unmix])
-    ) as outputs:
-        with open_table(args.file, args) as table:
-            samples = table.read_samples()
+    input_paths = filter(None, [args.file, args.transform, args.factors, args.unmix])
+    with OutputFiles(input_paths) as outputs, open_table(args.file, args) as table:
+        samples = table.read_samples()
         analyze = _analyze_proportions if args.unmix else _analyze_factors
         analysis = analyze(args, table, samples)
         is_ternary = len(table.names) == 3 and _has_positive_totals(samples.rows)
