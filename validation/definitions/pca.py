@@ -12,6 +12,7 @@ import refpca.sklearn
 
 from .comparison import Derived, Excluded, compare, define_call
 from .pca_reference import ReferencePCA, describe_rows, generate_rows, generate_weights
+from .pca_rotation import compare_rotation
 from .printed import compare_text
 from .topics import Topic
 
@@ -151,11 +152,6 @@ def compare_pca(case, directory):
         refpca.save(model, directory / "model.json")
         model = refpca.load(directory / "model.json")
     yield from compare(model, define_model(reference, new_rows, is_proved), "model")
-
-
-def compare_rotation(reference, case):
-    """Yield a message unless the reference's rotation, which refpca chose, solves its method."""
-    yield from compare(np.diag(reference.correlation), np.ones(reference.count), "diag(Φ)")
 
 
 def select_count(sample, n_components, min_variance=None):

@@ -9,7 +9,7 @@ import numpy as np
 import refpca
 
 from .comparison import Excluded, compare
-from .pca import MODEL_OPTIONS, compare_rotation, get_parameters
+from .pca import MODEL_OPTIONS, get_parameters
 from .pca_reference import (
     FALSE_ALARM_RATE,
     ReferencePCA,
@@ -18,6 +18,7 @@ from .pca_reference import (
     generate_rows,
     generate_weights,
 )
+from .pca_rotation import OBLIQUE_METHODS, compare_rotation
 from .printed import compare_text, extract_text, run_command, write_csv
 from .statistics import compute_pairwise_matrix, remove_cells
 from .topics import Topic
@@ -122,7 +123,7 @@ def compare_commands(case, directory):
             "method": case["rotation"],
             "normalize": case["normalize"],
         }
-        if case["rotation"] in ("promax", "oblimin", "geomin"):
+        if case["rotation"] in OBLIQUE_METHODS:
             fields["rotated"]["factor_correlation"] = reference.correlation
     yield from compare(document, fields, "fit --json")
     scores = read_csv_columns(scores_path.read_text())
