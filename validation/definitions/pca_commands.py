@@ -10,6 +10,7 @@ import refpca
 
 from .comparison import Excluded, compare
 from .pca import MODEL_OPTIONS, get_parameters
+from .pca_figures import compare_figures
 from .pca_reference import (
     FALSE_ALARM_RATE,
     ReferencePCA,
@@ -141,21 +142,8 @@ def compare_commands(case, directory):
     report = (directory / "report.html").read_text()
     tables = extract_text(re.sub(r"(?s)<figure.*?</figure>", "", report))
     yield from compare_text(tables, table_rows, "fit --report", optional=optional)
-    yield from compare_axis_labels(extract_text(report), reference)
-    if case["rotation"]:
-        heat_map = extract_text((directory / "loadings.svg").read_text())
-        cells = [np.ravel(unrotated.loadings.T), np.ravel(reference.loadings.T)]
-        yield from compare_text(heat_map, cells, "loadings.svg", optional=[np.arange(-10, 10, 0.5)])
+    yield from compare_figures(directory, reference, rows)
     yield from compare_transform(reference, model_path, generate_rows(case["shape"], 1), names)
-
-
-def compare_axis_labels(text, reference):
-    """Compare the shares in the figures' labels, such as "PC1 (63.7%)"."""
-    labels = re.findall(r"[PR]C(\d+) \((.*?%)\)", text)
-    if not labels and reference.shares.min() > 0:
-        yield "figures: no axis label has a share"
-    for number, share in labels:
-        yield from compare_text(share, [[reference.shares[int(number) - 1]]], "figures")
 
 
 def compare_transform(reference, model_path, rows, names):

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from .comparison import compare
+import refpca
+
+from .comparison import compare, compute_signs
 
 STEP = 1e-4  # The size of the perturbations of the rotation.
 OBLIQUE_METHODS = ("promax", "oblimin", "geomin")
@@ -20,11 +22,18 @@ def compute_loss(loadings, method):
     return -np.sum((squares**2).mean(axis=1) - gammas[method] * squares.mean(axis=1) ** 2)
 
 
-def compare_rotation(reference, case):
-    """Yield a message if the rotation, which refpca chose, is inadmissible or can be improved.
+def compute_promax(loadings, normalize):
+    """Return the sorted promax pattern, from refpca's Varimax loadings, which other cases check."""
+    varimax = np.array(refpca.varimax(loadings, normalize).factors)
+    normalized = varimax / np.linalg.norm(varimax, axis=0)
+    matrix = normalized * abs(normalized) ** 3 @ np.linalg.pinv(normalized)
+    pattern = np.sqrt(np.diag(np.linalg.inv(matrix @ matrix.T)))[:, None] * matrix @ varimax
+    pattern *= compute_signs(pattern)[:, None]
+    return pattern[np.argsort(-np.linalg.norm(pattern, axis=1))]
 
-    For promax, which has no criterion, only admissibility is checked.
-    """
+
+def compare_rotation(reference, case):
+    """Yield a message if the rotation, which refpca chose, is inadmissible or can be improved."""
     method, k = case["rotation"], reference.rank
     is_oblique = method in OBLIQUE_METHODS
     correlation = reference.correlation[:k, :k]
@@ -33,6 +42,8 @@ def compare_rotation(reference, case):
     else:
         yield from compare(correlation, np.eye(k), "Φ")
     if method == "promax":
+        expected = compute_promax(reference.unrotated_loadings[:k], case["normalize"])
+        yield from compare(reference.loadings[:k], expected, "promax loadings")
         return
     loadings = reference.loadings[:k]
     if case["normalize"]:
