@@ -40,7 +40,14 @@ class Container:
         labels = self.axis_labels[axis] if axis < len(self.axis_labels) else None
         if labels is None:
             return None
-        return [label if type(label) is int else str(label) for label in labels]
+        return [_convert_label(label) for label in labels]
+
+
+def _convert_label(label: object) -> Label:
+    """Return an int for an int or an integral float, so that 2.0 matches 2, and otherwise a str."""
+    if isinstance(label, float) and label % 1 == 0:
+        return int(label)
+    return label if type(label) is int else str(label)
 
 
 def open_container(data: ArrayLike, name: str) -> Container:
@@ -74,12 +81,23 @@ def _open_library_container(data: ArrayLike) -> Container | None:
     kind = type(data)
     if hasattr(kind, "iter_rows"):  # A polars DataFrame.
         return Container(data.iter_rows(), data.shape, (None, data.columns))
+    if hasattr(kind, "sink_parquet"):  # A polars LazyFrame.
+        return _open_library_container(data.collect())
+    if hasattr(kind, "column_names") and hasattr(kind, "to_pylist"):  # A pyarrow Table.
+        columns = [column.to_pylist() for column in data.columns]
+        return Container(zip(*columns), data.shape, (None, data.column_names))
+    if hasattr(kind, "to_pylist"):  # A pyarrow Array.
+        return Container(data.to_pylist(), (len(data),))
+    if hasattr(kind, "toarray"):  # A SciPy sparse array, made dense after the size is checked.
+        return Container(_iterate_array(data, "toarray"), data.shape)
     if hasattr(kind, "itertuples"):  # A pandas or Dask DataFrame.
         rows = data.itertuples(index=False, name=None)
         if hasattr(kind, "compute"):
             return Container(rows, (), (None, data.columns))
         return Container(rows, data.shape, (data.index, data.columns))
     field_names = getattr(data.dtype, "names", None) if hasattr(kind, "dtype") else None
+    for field_name in field_names or ():
+        _check_not_time(data.dtype[field_name].base, f"the field {field_name!r}")
     if field_names and data.shape == ():  # One record of a structured NumPy array.
         return Container(data.tolist(), (len(field_names),), (field_names,))
     if not getattr(data, "shape", None):  # A scalar, or no array at all.
@@ -91,6 +109,8 @@ def _open_library_container(data: ArrayLike) -> Container | None:
     if hasattr(kind, "indexes") and hasattr(kind, "to_numpy"):  # An xarray DataArray.
         labels = tuple(data.indexes.get(dimension) for dimension in data.dims)
         return Container(_iterate_array(data, "to_numpy"), data.shape, labels)
+    if hasattr(kind, "dims") and hasattr(kind, "to_numpy"):  # An xarray Variable.
+        return Container(_iterate_array(data, "to_numpy"), data.shape, (None,) * len(data.dims))
     if hasattr(kind, "compute"):  # A Dask array or Series, whose sizes may be unknown.
         is_known = all(type(size) is int for size in data.shape)
         return Container(_iterate_array(data, "compute"), data.shape if is_known else ())
@@ -103,8 +123,13 @@ def _iterate_array(data: ArrayLike, load_method: str = "") -> Iterator[ArrayLike
     """Yield an array's entries as Python values, a block at a time. A masked value becomes None."""
     if load_method:
         data = getattr(data, load_method)()
-    if getattr(getattr(data, "dtype", None), "kind", "") in ("m", "M"):
-        # `tolist` would turn these into counts of nanoseconds.
-        raise DataError("", f"an array of type {data.dtype} holds times, not numbers")
+    _check_not_time(getattr(data, "dtype", None), "an array")
     for start in range(0, len(data), ROWS_PER_BLOCK):
         yield from data[start : start + ROWS_PER_BLOCK].tolist()
+
+
+def _check_not_time(dtype: ArrayLike, subject: str) -> None:
+    """Raise DataError for datetime64 and timedelta64, which `tolist` may convert to integers."""
+    if getattr(dtype, "kind", "") in ("m", "M"):
+        reason = f"{subject} of type {dtype} holds times, not numbers: drop it or convert it"
+        raise DataError("", reason)

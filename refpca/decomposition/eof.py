@@ -174,10 +174,25 @@ def check_field_shape(frame_count: int, cell_count: int) -> None:
 def _read_frames(frames: ArrayLike, policy: str) -> tuple[Sequence[Sequence[Number]], Mask]:
     """Return the unmasked cells of each frame as a row, and the mask."""
     stream = ArrayStream(frames, "frame", check_field_shape)
-    stream.check_first_axis("time")
+    stream.check_first_axis(_find_time_axis(frames, stream.axis_names))
     rows = list(map(pack_values, stream))
     mask = find_mask(rows, stream.layout, "frame", policy)
     return list(map(mask.select_values, rows)), mask
+
+
+def _find_time_axis(frames: ArrayLike, axis_names: list[str | None]) -> str:
+    """Return the name of the first axis that its name or its coordinates mark as time."""
+    coordinates = frames.coords if hasattr(type(frames), "coords") else {}
+    if "time" in axis_names:
+        return "time"
+    for name in filter(None, axis_names):
+        if set(name.lower().split("_")) & {"time", "times", "date", "t", "year", "month", "day"}:
+            return name
+        if name in coordinates:
+            coordinate = coordinates[name]
+            if hasattr(coordinate, "dt") or coordinate.attrs.get("axis") == "T":
+                return name
+    return "time"
 
 
 def _convert_weights(weights: ArrayLike, mask: Mask) -> Vector:

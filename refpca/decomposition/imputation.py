@@ -39,14 +39,15 @@ JOIN_RATIO = 0.02  # A component joins once the gaps change by less than this pa
 MIN_DIFFERENCE_RATIO = 1e-3  # A smaller difference of sums of squares has lost too many digits.
 
 
-def impute_missing(rows: TableLike, n_components: int, scale: bool = False) -> NumberRows:
+def impute_missing(rows: TableLike, n_components: int, scale: bool = True) -> NumberRows:
     """Return a copy of n x p rows with each missing value estimated. No other value changes.
 
     Args:
         rows: a table in which None, NaN or a mask marks the gaps.
         n_components: the rank k of the reconstruction. It must be below both n - 1 and the number
             of columns that vary, since a reconstruction of full rank reproduces any gap.
-        scale: measure each column in standard deviations of its observed values.
+        scale: measure each column in standard deviations of its observed values. Pass False
+            only if all columns have one unit, as the cells of a field do.
 
     Raises:
         ValueError: if a parameter or a value is invalid, or a row or a column has only gaps.

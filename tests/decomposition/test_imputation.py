@@ -42,7 +42,7 @@ def test_a_low_rank_table_is_recovered(shape, sizes, n_components, scale, seed):
 
 def test_each_gap_equals_its_shrunken_reconstruction():
     incomplete = delete_cells(generate_low_rank_rows(25, 6, [2, 1], noise=0.5))
-    rows = impute_missing(incomplete, 2)
+    rows = impute_missing(incomplete, 2, scale=False)
     variances, components = reference.compute_pca(rows)
     noise = sum(variances[2:]) / 4
     means = [sum(column) / 25 for column in zip(*rows)]
@@ -88,3 +88,10 @@ def test_failure_to_converge_is_an_error(monkeypatch):
 def test_invalid_input_raises_value_error(rows, n_components, message):
     with pytest.raises(ValueError, match=message):
         impute_missing(rows, n_components)
+
+
+def test_the_default_is_standardized_units():
+    rows = delete_cells(generate_low_rank_rows(20, 5, [1], noise=0.3))
+    converted = [[None if row[0] is None else 1000 * row[0], *row[1:]] for row in rows]
+    actual = [[row[0] / 1000, *row[1:]] for row in impute_missing(converted, 1)]
+    assert compute_max_difference(actual, impute_missing(rows, 1)) < 1e-6
