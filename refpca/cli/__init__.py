@@ -11,9 +11,11 @@ import signal
 import sys
 from argparse import ArgumentParser, HelpFormatter
 from collections.abc import Iterable
+from contextlib import suppress
 from importlib import import_module
 
 from .. import __version__
+from ..io.transaction import Transaction, current_transaction
 from ..reporting.formatting import format_cell
 from .progress import status_line
 
@@ -21,6 +23,9 @@ COLLECTION_THRESHOLD = 100_000  # Allocations between two garbage collections.
 DEFAULT_HELP_WIDTH = 78
 ERROR_STATUS = 2
 SIGNAL_STATUS_OFFSET = 128  # As in a shell, a signal gives this status plus its number.
+TERMINATION_SIGNALS = [
+    number for number in signal.Signals if number.name in ("SIGHUP", "SIGINT", "SIGTERM")
+]
 
 COMMANDS = {
     "fit": "PCA of a table",
@@ -41,34 +46,40 @@ COMMANDS = {
 
 
 class TerminationRequest(BaseException):
-    """SIGTERM was received. Like KeyboardInterrupt, it unwinds every `with` block."""
+    """The signal args[0] was received. The exception unwinds every `with` block."""
 
 
 def main(argv: list[str] | None = None) -> int:
     """Run a subcommand, and return 0 if done, 1 for a failed check, or 2 for invalid input."""
-    if argv is None:  # This is the whole program, and not a call from another one.
+    is_embedded = argv is not None  # A call from another program.
+    if argv is None:
         argv = sys.argv[1:]
         reduce_garbage_collection()
     for stream in sys.stdout, sys.stderr:  # Formulas and users' names are rarely all ASCII.
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    previous_handler = signal.signal(signal.SIGTERM, raise_termination_request)
+    previous_handlers = {
+        number: signal.signal(number, raise_termination_request)
+        for number in TERMINATION_SIGNALS
+        if signal.getsignal(number) != signal.SIG_IGN  # As under nohup.
+    }
     try:
         return dispatch_command(argv)
-    except BrokenPipeError:  # An output file was a pipe, and its reader has closed it.
-        return 0
+    except TerminationRequest as request:
+        message = "interrupted" if request.args[0] == signal.SIGINT else "terminated"
+        return report_error(message, SIGNAL_STATUS_OFFSET + request.args[0])
     except KeyboardInterrupt:
         return report_error("interrupted", SIGNAL_STATUS_OFFSET + signal.SIGINT)
-    except TerminationRequest:
-        return report_error("terminated", SIGNAL_STATUS_OFFSET + signal.SIGTERM)
     except OSError as error:
         return report_error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except (ValueError, ArithmeticError) as error:
-        return report_error(str(error))
+        return report_error(str(error), notes=getattr(error, "__notes__", ()))
     except MemoryError:
         return report_error("out of memory")
     finally:
-        signal.signal(signal.SIGTERM, previous_handler)
+        if is_embedded:  # Otherwise they stay ignored, so that none can change the exit status.
+            for number, handler in previous_handlers.items():
+                signal.signal(number, handler)
 
 
 def reduce_garbage_collection() -> None:
@@ -90,9 +101,17 @@ def dispatch_command(argv: list[str]) -> int:
     )
     module.configure_parser(parser)
     args = parser.parse_args(arguments)
-    with status_line:
-        result = module.run_command(args)
-    print_output(result.output)
+    with Transaction() as transaction, current_transaction.set(transaction):
+        try:
+            with status_line:
+                result = module.run_command(args)
+            if getattr(args, "scores", None) == "-" and isinstance(result.output, str):
+                print(result.output, file=sys.stderr)  # Standard output holds only the CSV.
+            elif not print_output(result.output) and result.writes_files_while_streaming:
+                raise OSError("standard output was closed early, so no file was written")
+        finally:
+            ignore_termination_signals()
+        transaction.commit_files()
     return int(result.status)
 
 
@@ -112,8 +131,8 @@ def build_help_formatter(prog: str) -> HelpFormatter:
     return HelpFormatter(prog, width=column_count - 2 if column_count else DEFAULT_HELP_WIDTH)
 
 
-def print_output(output: str | Iterable[str]) -> None:
-    """Print a string as a line, or each piece of a stream as soon as it is produced."""
+def print_output(output: str | Iterable[str]) -> bool:
+    """Print a string as a line, or a stream piece by piece. Return False if the pipe is closed."""
     for piece in [output + "\n"] if isinstance(output, str) else output:
         try:
             sys.stdout.write(piece)
@@ -122,17 +141,25 @@ def print_output(output: str | Iterable[str]) -> None:
             # Without this, the interpreter's final flush would fail again.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             if isinstance(error, BrokenPipeError):  # The reader, such as `head`, needs no more.
-                return
+                return False
             raise OSError(error.errno, error.strerror, "standard output")
+    return True
 
 
-def report_error(message: str, status: int = ERROR_STATUS) -> int:
-    """Print the message to standard error, and return the status."""
-    print(f"refpca: {format_cell(message)}", file=sys.stderr)
+def report_error(message: str, status: int = ERROR_STATUS, notes: Iterable[str] = ()) -> int:
+    """Print the message and the notes to standard error, and return the status."""
+    with suppress(OSError):  # After SIGHUP, the terminal is gone.
+        print(*map(format_cell, [f"refpca: {message}", *notes]), sep="\n", file=sys.stderr)
     return status
 
 
+def ignore_termination_signals() -> None:
+    """Let no signal interrupt the commit or the cleanup."""
+    for number in TERMINATION_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+
+
 def raise_termination_request(signal_number: int, frame: object) -> None:
-    """Handle SIGTERM. A second one is ignored, so that it cannot interrupt the cleanup."""
-    signal.signal(signal_number, signal.SIG_IGN)
-    raise TerminationRequest
+    """Handle the first of TERMINATION_SIGNALS."""
+    ignore_termination_signals()
+    raise TerminationRequest(signal_number)

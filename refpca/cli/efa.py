@@ -129,12 +129,12 @@ def read_correlations(table: TableReader, args: Namespace) -> tuple[Correlations
         named_matrix = add_column_names(read_matrix(table), table)
         return convert_correlation_matrix(named_matrix, args.n_samples), []
     if not args.pairwise:
-        rows = list(table.read_rows()) if args.scores else []
-        stream = (row.values for row in rows or table.read_rows())
+        rows = list(table.read_rows(include_dropped=True)) if args.scores else []
+        stream = (row.values for row in rows or table.read_rows() if not row.is_dropped)
         return correlate_rows(add_column_names(stream, table)), rows
 
-    rows = list(table.read_rows("partial"))
-    values = [row.values for row in rows]
+    rows = list(table.read_rows("partial", include_dropped=True))
+    values = [row.values for row in rows if not row.is_dropped]
     with warnings.catch_warnings(action="ignore", category=IndefiniteMatrixWarning):
         matrix = correlation_matrix(add_column_names(values, table), pairwise=True)
     columns = [[x for x in column if not isnan(x)] for column in zip(*values)]

@@ -183,7 +183,7 @@ def _analyze_factors(args: Namespace, table: TableReader, samples: Samples) -> A
 
 def _factorize_samples(args: Namespace, table: TableReader, samples: Samples) -> Factorization:
     sample_count = len(samples.rows)
-    names = select_sample_names(samples.labels) or make_numbered_names("sample ", sample_count)
+    names = select_sample_names(samples.labels) or [f"sample {n}" for n in samples.numbers]
     data = Container(samples.rows, (sample_count,), (names,))
     max_count = min(sample_count, len(table.names))
     if args.k is not None and not 1 <= args.k <= max_count:

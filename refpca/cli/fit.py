@@ -132,6 +132,8 @@ def run_command(args: Namespace) -> CommandResult:
         scores_file = args.scores and outputs.open_file(args.scores)
         model_file = args.save and outputs.open_file(args.save)
         moments_file = args.save_moments and outputs.open_file(args.save_moments)
+        if args.resume and moments_file and moments_file.path == os.path.realpath(args.resume):
+            outputs.transaction.lock_file(args.resume)
 
         details = fit_table(pca, table, spool, args)
         model = pca.model_
@@ -143,7 +145,9 @@ def run_command(args: Namespace) -> CommandResult:
         document = prepend_notes(notes, summary)
 
         if scores_file:
-            write_scores(scores_file, model, table.label_names, spool.replay_rows())
+            write_scores(
+                scores_file, model, table.label_names, spool.replay_rows(include_dropped=True)
+            )
         if model_file:
             model_file.write(format_model(model, args.false_alarm_rate))
         if moments_file:
@@ -228,12 +232,12 @@ def draw_figures(
         raise ValueError(f"--components takes numbers from 1 to {model.n_components_}")
     rows = [row for row in spool.replay_rows() if row.weight and is_complete(row)]
     labels = [row.labels for row in rows]
-    line_names = [table.layout.describe_line(row.line) for row in rows]
+    numbered_names = [f"sample {row.number}" for row in rows]
     return draw_pca_figures(
         model,
         [row.values for row in rows],
         labels=select_group_labels(table, labels),
-        sample_names=select_sample_names(labels) or line_names,
+        sample_names=select_sample_names(labels) or numbered_names,
         components=args.components,
         normalize=args.normalize,
     )

@@ -70,11 +70,13 @@ def fit_resumed(pca: PCA, table: TableReader, spool: RowSpool, path: str) -> Fit
 
 def fit_imputed(pca: PCA, table: TableReader, spool: RowSpool, rank: int) -> FitDetails:
     """Fit the table after estimating its missing values from `rank` components."""
-    rows = list(table.read_rows("partial"))
+    all_rows = list(table.read_rows("partial", include_dropped=True))
+    rows = [row for row in all_rows if not row.is_dropped]
     missing_count = _count_missing_values(rows)
     completed = impute_missing([row.values for row in rows], rank, pca.scale)
-    completed_rows = (Row(row.line, row.labels, values) for row, values in zip(rows, completed))
-    pca.fit(add_column_names((row.values for row in spool.record_rows(completed_rows)), table))
+    for row, values in zip(rows, completed):
+        row.values = values
+    pca.fit(add_column_names((row.values for row in spool.record_rows(all_rows)), table))
     components = format_count(rank, "component")
     note = f"Imputed {format_count(missing_count, 'missing cell')} from {components}."
     return FitDetails([note], {"missing_cells": missing_count})
@@ -82,7 +84,7 @@ def fit_imputed(pca: PCA, table: TableReader, spool: RowSpool, rank: int) -> Fit
 
 def fit_pairwise(pca: PCA, table: TableReader, spool: RowSpool) -> FitDetails:
     """Fit the matrix in which each entry uses the rows that have both of its variables."""
-    rows = list(spool.record_rows(table.read_rows("partial")))
+    rows = list(spool.record_rows(table.read_rows("partial", include_dropped=True)))
     values = [row.values for row in rows]
     with warnings.catch_warnings(record=True, action="always") as caught_warnings:
         if pca.scale:
@@ -123,7 +125,7 @@ def _read_weighted_values(
     table: TableReader, spool: RowSpool
 ) -> tuple[Iterable[Vector], Vector | None]:
     """Return a stream of the rows' values, and their weights if the table has any."""
-    rows = spool.record_rows(table.read_rows())
+    rows = spool.record_rows(table.read_rows(include_dropped=True))
     if table.selection.weight is None:
         return (row.values for row in rows), None
     weights = [row.weight for row in rows]

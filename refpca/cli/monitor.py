@@ -13,7 +13,7 @@ from ..io.tables import Row, TableReader
 from ..plots import Figure, draw_contributions, draw_control_charts
 from ..reporting.document import Document
 from ..reporting.formatting import format_count
-from .results import JSONObject
+from .results import JSONObject, select_sample_names
 from .scores import BLOCK_ROW_COUNT, describe_limits, is_complete
 
 OUTPUT_FIELDS = ("hotelling_t2", "reconstruction_error", "alarm", "leading_variable")
@@ -108,14 +108,14 @@ class Monitor:
         return fields | {"control_limits": describe_limits(self.limits)}
 
     def build_document(self) -> Document:
-        """Return a table of the alarms, with their numbers in the control charts."""
-        header = ["row in the charts", self.table.layout.line_noun, *self.table.label_names]
+        """Return a table of the alarms, with their sample numbers."""
+        header = ["sample", *self.table.label_names]
         header += ["T²", "reconstruction error", "leading variable"]
         alarms = []
-        for number, item in enumerate(self._list_complete_assessments(), 1):
+        for item in self.history:
             if item.alarm:
                 results = [item.hotelling_t2, item.reconstruction_error, item.leading_variable]
-                alarms.append([number, item.row.line, *item.row.labels, *results])
+                alarms.append([item.row.number, *item.row.labels, *results])
         return Document().add_table(header, alarms)
 
     def draw_figures(self) -> dict[str, Figure]:
@@ -127,9 +127,14 @@ class Monitor:
         errors = [assessment.reconstruction_error for assessment in assessments]
         row = max(assessments, key=lambda assessment: assessment.severity).row
         parts = self.model.compute_contributions([row.values])
-        subject = f"of {self.table.layout.describe_line(row.line)}, the most abnormal"
+        numbers = [assessment.row.number for assessment in assessments]
+        names = select_sample_names([assessment.row.labels for assessment in assessments])
+        name = names[numbers.index(row.number)] if names else f"sample {row.number}"
+        subject = f"of {name}, the most abnormal"
         return {
-            "control_charts": draw_control_charts(distances, errors, self.limits),
+            "control_charts": draw_control_charts(
+                distances, errors, self.limits, sample_numbers=numbers
+            ),
             "t2_contributions": draw_contributions(
                 parts.hotelling_t2[0], self.names, f"Contributions to T² {subject}"
             ),

@@ -24,11 +24,18 @@ class CommandResult:
     Attributes:
         output: a string, which is printed as a line, or a stream of pieces of text.
         status: 0, or 1 for a failed check.
+        writes_files_while_streaming: whether files are incomplete until `output` is exhausted.
     """
 
-    def __init__(self, output: str | Iterable[str], status: int = 0) -> None:
+    def __init__(
+        self,
+        output: str | Iterable[str],
+        status: int = 0,
+        writes_files_while_streaming: bool = False,
+    ) -> None:
         self.output = output
         self.status = status
+        self.writes_files_while_streaming = writes_files_while_streaming
 
 
 def get_attributes(result: object, names: Iterable[str]) -> JSONObject:

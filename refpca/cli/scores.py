@@ -2,7 +2,7 @@
 
 __lazy_modules__ = ["refpca.decomposition.factor_model", "typing"]
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import batched, compress
 from math import isnan
 from typing import TextIO
@@ -20,7 +20,17 @@ BLOCK_ROW_COUNT = 256
 
 def is_complete(row: Row) -> bool:
     """Return whether the row has no missing value."""
-    return not any(map(isnan, row.values))
+    return not (row.is_dropped or any(map(isnan, row.values)))
+
+
+def compute_row_scores(
+    model: PCAModel | FactorModel, rows: Sequence[Row]
+) -> list[Sequence[float | None]]:
+    """Return the scores of each row. Each score of an incomplete row is None."""
+    completeness = list(map(is_complete, rows))
+    scores = iter(model.transform([row.values for row in compress(rows, completeness)]))
+    blank_scores = [None] * len(model.get_feature_names_out())
+    return [next(scores) if has_scores else blank_scores for has_scores in completeness]
 
 
 def write_scores(
@@ -30,19 +40,10 @@ def write_scores(
     rows: Iterable[Row],
 ) -> None:
     """Write each row's labels and scores as CSV. An incomplete row has blank scores."""
-    score_names = model.get_feature_names_out()
-    write_csv(file, [label_names + score_names])
-    blank_scores = [""] * len(score_names)
+    write_csv(file, [label_names + model.get_feature_names_out()])
     for block in batched(rows, BLOCK_ROW_COUNT):  # noqa: B911
-        completeness = list(map(is_complete, block))
-        scores = iter(model.transform([row.values for row in compress(block, completeness)]))
-        write_csv(
-            file,
-            (
-                [*row.labels, *(next(scores) if has_scores else blank_scores)]
-                for row, has_scores in zip(block, completeness)
-            ),
-        )
+        scores = compute_row_scores(model, block)
+        write_csv(file, ([*row.labels, *values] for row, values in zip(block, scores)))
 
 
 def describe_limits(limits: ControlLimits) -> JSONObject:

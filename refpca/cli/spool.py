@@ -19,19 +19,26 @@ class RowSpool:
         self._file: BufferedRandom | None = TemporaryFile() if enabled else None  # noqa: SIM115
 
     def record_rows(self, rows: Iterable[Row]) -> Iterator[Row]:
-        """Yield each row, after recording it."""
+        """Record each row, and yield it unless it `is_dropped`."""
         for row in rows:
             if self._file:
-                data = marshal.dumps((row.line, row.labels, row.values, row.weight))
+                data = marshal.dumps(
+                    (row.line, row.labels, row.values, row.weight, row.number, row.is_dropped)
+                )
                 self._file.write(len(data).to_bytes(LENGTH_BYTES) + data)
-            yield row
+            if not row.is_dropped:
+                yield row
 
-    def replay_rows(self) -> Iterator[Row]:
+    def replay_rows(self, include_dropped: bool = False) -> Iterator[Row]:
         """Yield the recorded rows from the start."""
         if self._file:
             self._file.seek(0)
             while length := int.from_bytes(self._file.read(LENGTH_BYTES)):
-                yield Row(*marshal.loads(self._file.read(length)))
+                *fields, number, is_dropped = marshal.loads(self._file.read(length))
+                row = Row(*fields)
+                row.number, row.is_dropped = number, is_dropped
+                if include_dropped or not is_dropped:
+                    yield row
 
     def __enter__(self) -> RowSpool:
         return self

@@ -18,7 +18,7 @@ from .inputs import build_table_options, match_columns, open_table
 from .monitor import Monitor
 from .options import add_result_options, add_table_options, parse_false_alarm_rate
 from .results import CommandResult, describe_table, format_json, prepend_notes, write_figures
-from .scores import format_limits, write_scores
+from .scores import compute_row_scores, format_limits, write_scores
 
 CHUNK_LENGTH = 65_536
 
@@ -41,6 +41,10 @@ def configure_parser(parser: ArgumentParser) -> None:
 
 def run_command(args: Namespace) -> CommandResult:
     """Score the rows, or monitor them."""
+    if args.scores == "-":
+        if args.json:
+            raise ValueError("--scores - and --json cannot share standard output")
+        args.scores = None
     model = load(args.model)
     if not isinstance(model, PCAModel):
         raise ValueError(
@@ -48,7 +52,10 @@ def run_command(args: Namespace) -> CommandResult:
             f"`refpca fit FILE --resume {args.model} --save MODEL`"
         )
     if args.false_alarm_rate or args.report or args.figures:
-        return CommandResult(generate_monitor_output(model, args))
+        output = generate_monitor_output(model, args)
+        has_figures = bool(args.report or args.figures)
+        prints_rows = not (args.scores or args.json)
+        return CommandResult(output, writes_files_while_streaming=has_figures and prints_rows)
     return score_table(model, args)
 
 
@@ -61,20 +68,21 @@ def score_table(model: PCAModel, args: Namespace) -> CommandResult:
         open_table(args.file, args, options=options) as table,
     ):
         notes = match_columns(table, model.feature_names_in_, model.n_features_in_)
-        rows = list(table.read_rows()) if args.json else table.read_rows()
+        stream = table.read_rows(include_dropped=True)
+        rows = list(stream) if args.json else []
         output: Iterator[str] = iter(())
         if args.scores:
-            write_scores(outputs.open_file(args.scores), model, table.label_names, rows)
+            write_scores(outputs.open_file(args.scores), model, table.label_names, rows or stream)
         elif not args.json:
             buffer = TemporaryFile("w+", encoding="utf-8", newline="")  # noqa: SIM115
-            write_scores(buffer, model, table.label_names, rows)
+            write_scores(buffer, model, table.label_names, rows or stream)
             output = read_chunks(buffer)
     notes = table.build_notes() + notes
     if not args.json:
         print_notes(notes)
         return CommandResult(output)
     fields = {
-        "scores": model.transform([row.values for row in rows]),
+        "scores": compute_row_scores(model, rows),
         "row_labels": [row.labels for row in rows],
     }
     return CommandResult(format_json(fields | describe_table(table) | {"notes": notes}))

@@ -331,6 +331,6 @@ class EndMemberFactorization(Factorization):
                 "No proportion is negative, but the mixtures differ from the samples by the misfit."
             )
         row_labels = self.subspace.table.row_labels
-        names = [row_labels[i] if row_labels else f"row {i}" for i in self.members]
+        names = [row_labels[i] if row_labels else f"sample {i + 1}" for i in self.members]
         factor_names = make_numbered_names("F", len(names))
         document.add_table(["end member", "projection of"], list(zip(factor_names, names)))

@@ -1,22 +1,36 @@
 """A command's output files: all written whole, or none, and never over an input."""
 
-__lazy_modules__ = ["contextlib", "csv", "refpca.io.atomic", "typing"]
+__lazy_modules__ = ["csv", "refpca.io.atomic", "typing"]
 
 import csv
 import os
 from collections.abc import Iterable
-from contextlib import ExitStack
 from io import StringIO
 from typing import TextIO
 
 from .atomic import AtomicFile
 from .tables.cells import is_number
+from .transaction import Transaction, current_transaction
 
 FORMULA_PREFIXES = ("=", "+", "-", "@")  # A spreadsheet evaluates a cell that starts with one.
 
 
+class StandardStreamFile(AtomicFile):
+    """Standard output or error. Reopening it by name would truncate a redirected file."""
+
+    def __init__(self, path: str, descriptor: int, binary: bool) -> None:
+        self.name = self.path = self.temporary_path = path
+        self.is_pending, self.is_open = False, True
+        if binary:
+            self.file = open(descriptor, "wb", closefd=False)  # noqa: SIM115
+        else:
+            self.file = open(descriptor, "w", encoding="utf-8", closefd=False)  # noqa: SIM115
+
+
 class OutputFiles:
     """A set of `AtomicFile`s, which are committed together if the `with` block ends normally.
+
+    If there is a `current_transaction`, they join it, and its owner commits them.
 
     Args:
         input_paths: the files that no output may replace. The path - is standard input.
@@ -28,13 +42,16 @@ class OutputFiles:
     def __init__(self, input_paths: Iterable[str]) -> None:
         self._input_stats = [os.fstat(0) if path == "-" else os.stat(path) for path in input_paths]
         self._files: dict[str, AtomicFile] = {}  # By resolved path.
-        self._cleanup = ExitStack()
+        self._outer_transaction = current_transaction.get()
+        self.transaction = self._outer_transaction or Transaction()
 
     def make_directory(self, path: str) -> None:
         """Create the directory if it does not exist. If it stays empty, it is removed again."""
+        path = os.path.abspath(path)
         if not os.path.isdir(path):
-            os.makedirs(path)
-            self._cleanup.callback(_remove_empty_directory, path)
+            self.make_directory(os.path.dirname(path))
+            os.mkdir(path)
+            self.transaction.callback(_remove_empty_directory, path)
 
     def open_file(self, path: str, binary: bool = False) -> AtomicFile:
         """Return a file to write to. Open it early, so that an invalid path wastes no work."""
@@ -48,8 +65,13 @@ class OutputFiles:
                 )
             if not os.access(path, os.W_OK):
                 raise ValueError(f"{path} is read-only")
-        file = AtomicFile(path, binary)
-        self._cleanup.callback(file.discard_file)
+        descriptor = _find_standard_stream(path)
+        if descriptor:
+            file: AtomicFile = StandardStreamFile(path, descriptor, binary)
+        else:
+            file = AtomicFile(path, binary)
+        self.transaction.callback(file.discard_file)
+        self.transaction.files.append(file)
         self._files[resolved_path] = file
         return file
 
@@ -68,6 +90,8 @@ class OutputFiles:
     def reserve_path(self, path: str) -> str:
         """Return the temporary path of an output, for a library that opens its files itself."""
         file = self.open_file(path, binary=True)
+        if isinstance(file, StandardStreamFile):
+            raise ValueError(f"{path} is a standard stream, but this format needs a file")
         file.close_file()
         return file.temporary_path
 
@@ -75,12 +99,15 @@ class OutputFiles:
         return self
 
     def __exit__(self, error_type: object, *details: object) -> None:
-        with self._cleanup:
+        try:
             if error_type is None:
                 for file in self._files.values():  # A full disk shows here, before any rename.
                     file.close_file()
-                for file in self._files.values():
-                    file.commit_file()
+                if not self._outer_transaction:
+                    self.transaction.commit_files()
+        finally:
+            if not self._outer_transaction:
+                self.transaction.close()
 
 
 def write_csv(file: AtomicFile | TextIO, rows: Iterable[Iterable[object]]) -> None:
@@ -103,6 +130,17 @@ def escape_csv_formula(text: str) -> str:
     if text.lstrip().startswith(FORMULA_PREFIXES) and not is_number(text):
         return "'" + text
     return text
+
+
+def _find_standard_stream(path: str) -> int | None:
+    """Return the descriptor 1 or 2 if the path names its file. The path - is standard output."""
+    if path == "-":
+        return 1
+    if os.path.exists(path):
+        for descriptor in 1, 2:
+            if os.path.samestat(os.stat(path), os.fstat(descriptor)):
+                return descriptor
+    return None
 
 
 def _remove_empty_directory(path: str) -> None:

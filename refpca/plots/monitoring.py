@@ -2,6 +2,7 @@
 
 __lazy_modules__ = ["refpca.decomposition.monitoring"]
 
+from collections.abc import Sequence
 from heapq import nlargest
 
 from ..core.conversion import convert_series
@@ -22,11 +23,16 @@ BAR_PITCH = 20
 
 
 def draw_control_charts(
-    hotelling_t2: VectorLike, reconstruction_error: VectorLike, limits: ControlLimits | None = None
+    hotelling_t2: VectorLike,
+    reconstruction_error: VectorLike,
+    limits: ControlLimits | None = None,
+    *,
+    sample_numbers: Sequence[int] | None = None,
 ) -> Figure:
-    """Draw the two statistics of n rows, numbered from 1, and mark the values above the limits.
+    """Draw the two statistics of n rows, and mark the values above the limits.
 
-    `limits` is the result of the model's `compute_control_limits`.
+    `limits` is the result of the model's `compute_control_limits`. `sample_numbers` are the
+    positions on the horizontal axis, by default 1 to n.
 
     Raises:
         ValueError: if a value is not a finite number, or the lengths differ.
@@ -40,7 +46,7 @@ def draw_control_charts(
         ),
     ]
     figure = Figure("Control charts")
-    axis = make_numeric_axis("row", range(1, len(distances) + 1))
+    axis = make_numeric_axis("sample", sample_numbers or range(1, len(distances) + 1))
     for axes, panel in zip(draw_curve_panels(figure, axis, panels, height=170), panels):
         for limit in panel.extra_values:
             _draw_control_limit(axes, panel.curves[0], limit)

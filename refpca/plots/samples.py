@@ -77,7 +77,7 @@ def scores(
         rows: n x p values.
         labels: n group labels, by which the points are colored.
         components: the indices, from 0, of the horizontal and the vertical component.
-        sample_names: n names; by default, a data frame's index, or "row 0", "row 1", ...
+        sample_names: n names; by default, a data frame's index, or "sample 1", "sample 2", ...
 
     Raises:
         ValueError: if a value or an index is invalid, or a shape does not match.
@@ -158,7 +158,9 @@ class ScorePlane:
             check_point_count(len(self.points))
         if not self.points:
             raise DataError("rows", "the input is empty: it has no rows")
-        self.sample_names = container.get_labels(0) or range(len(self.points))
+        self.sample_names = container.get_labels(0) or [
+            f"sample {i + 1}" for i in range(len(self.points))
+        ]
         if sample_names is not None:
             self.sample_names = [*convert_texts(sample_names, "sample_names", len(self.points))]
 

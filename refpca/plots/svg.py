@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from math import atan2, cos, sin
 from os import PathLike, fspath
+from os.path import splitext
 from string.templatelib import Template
 from typing import Literal
 from unicodedata import east_asian_width
@@ -157,7 +158,13 @@ class Figure:
         self.draw_text((14, self.height + 10), text, "start", color=BORDER)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the SVG file atomically. Raise OSError, and change nothing, if that fails."""
+        """Write the SVG file atomically. Raise OSError, and change nothing, if that fails.
+
+        Raises:
+            ValueError: if `path` has an extension other than .svg.
+        """
+        if splitext(path)[1].lower() not in ("", ".svg"):
+            raise ValueError(f"a figure is SVG, so path must end in .svg; got {fspath(path)!r}")
         with AtomicFile(fspath(path)) as file:
             file.write(str(self))
 

@@ -84,4 +84,4 @@ def test_the_report_has_charts_contributions_and_alarms(
     refpca_command("transform", "model.json", "new.csv", "--report", "r.html")
     page = (working_directory / "r.html").read_text()
     assert page.count("<figure") == 3
-    assert "T² of line 6" in page and "leading variable" in page
+    assert "T² of sample 5" in page and "leading variable" in page

@@ -107,7 +107,7 @@ def test_named_samples_are_those_outside_the_mahalanobis_ellipse(model):
         return (yy * u * u - 2 * xy * u * v + xx * v * v) / (xx * yy - xy * xy)
 
     threshold = -2 * log(0.05)
-    expected = {f"row {i}" for i in range(80) if compute_distance(x[i], y[i]) > threshold}
+    expected = {f"sample {i + 1}" for i in range(80) if compute_distance(x[i], y[i]) > threshold}
     figure = plots.scores(model, ROWS)
     assert 0 < len(expected) <= 8
     assert {text for text in get_texts(figure) if text.startswith("row ")} == expected
