@@ -242,7 +242,9 @@ def _write_tables(
         )
     for stem, values in analysis.sample_tables.items():
         header = table.label_names + analysis.factor_names
-        rows = [[*labels, *row] for labels, row in zip(samples.labels, values)]
+        by_number = dict(zip(samples.numbers, values))
+        blanks = [""] * len(analysis.factor_names)
+        rows = [[*row.labels, *by_number.get(row.number, blanks)] for row in samples.all_rows]
         outputs.write_table(os.path.join(directory, stem + ".csv"), [header, *rows])
 
 

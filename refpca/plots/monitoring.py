@@ -45,8 +45,11 @@ def draw_control_charts(
             "reconstruction error", errors, limits.reconstruction_error if limits else None
         ),
     ]
+    if sample_numbers is None:
+        sample_numbers = range(1, len(distances) + 1)
+    positions = convert_floats(sample_numbers, "sample_numbers", len(distances))
     figure = Figure("Control charts")
-    axis = make_numeric_axis("sample", sample_numbers or range(1, len(distances) + 1))
+    axis = make_numeric_axis("sample", positions)
     for axes, panel in zip(draw_curve_panels(figure, axis, panels, height=170), panels):
         for limit in panel.extra_values:
             _draw_control_limit(axes, panel.curves[0], limit)

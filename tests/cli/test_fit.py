@@ -67,7 +67,7 @@ def test_a_covariance_matrix_needs_an_option_either_way(refpca_command):
 def test_incomplete_rows_and_constant_columns_are_named(refpca_command):
     files = {"t.csv": "x,k\n1,0.1\n2,0.1\n3,NA\n4,0.1\n"}
     output = refpca_command("fit", "t.csv", "--scale", files=files).out
-    assert "1 row with a missing cell: line 4" in output
+    assert "1 row with a missing cell: sample 3" in output
     assert "contributing nothing: k" in output
 
 

@@ -28,12 +28,29 @@ def read_directory():
     return {path.name: path.read_text() for path in Path().iterdir()}
 
 
-@pytest.mark.parametrize("command", ["fit t.csv", "efa t.csv -k 1", "transform m t.csv"])
+@pytest.mark.parametrize(
+    "command",
+    ["fit t.csv", "fit t.csv --pairwise", "fit t.csv --resume c", "efa t.csv -k 1", "transform m t.csv"],
+)
 def test_an_incomplete_sample_has_blank_scores(refpca_command, command):
-    refpca_command("fit", "t.csv", "--save", "m", files=FILES)
+    refpca_command("fit", "t.csv", "--save", "m", "--save-moments", "c", files=FILES)
     refpca_command(*command.split(), "--scores", "s.csv")
     _, *rows = csv.reader(Path("s.csv").read_text().splitlines())
     assert [any(row) for row in rows] == [True, False, True, True, True, True]
+
+
+def test_an_incomplete_mixture_has_blank_coefficients(refpca_command):
+    refpca_command("factors", "t.csv", "-k", 2, "--output", "out", files=FILES)
+    _, *rows = csv.reader(Path("out/coefficients.csv").read_text().splitlines())
+    assert [any(row) for row in rows] == [True, False, True, True, True, True]
+
+
+def test_a_monitor_counts_incomplete_samples_in_its_names(refpca_command):
+    files = FILES | {"new.csv": "x,y,z\n1,2,2\n,5,1\n90,-70,4\n"}
+    refpca_command("fit", "t.csv", "-k", 1, "--save", "m", files=files)
+    refpca_command("transform", "m", "new.csv", "--report", "r.html")
+    page = Path("r.html").read_text()
+    assert "T² of sample 3" in page and "line 4" not in page
 
 
 def test_a_failed_rename_restores_every_file(refpca_command, monkeypatch):

@@ -105,7 +105,8 @@ def _describe_rows(layout: Layout, log: ReadingLog) -> list[str]:
     notes = []
     if log.incomplete_count:
         count = format_count(log.incomplete_count, "row")
-        notes.append(f"Left out {count} with a missing cell: {list_lines(log.incomplete_rows)}.")
+        numbers = format_list([row.number for row in log.incomplete_rows])
+        notes.append(f"Left out {count} with a missing cell: sample {numbers}.")
     if log.summary_rows:
         notes.append(f"Left out as totals or statistics: {list_lines(log.summary_rows)}.")
     if log.unconfirmed_summaries:

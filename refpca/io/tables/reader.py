@@ -27,10 +27,12 @@ BLOCK_ROW_COUNT = 256  # Built-in functions process a block faster than a loop d
 class Samples:
     """A whole table: the `labels` of each sample, and its values as one of the `rows`.
 
-    `numbers` are the sample numbers of the rows.
+    `numbers` are the sample numbers of the rows. `all_rows` includes the dropped ones.
     """
 
-    def __init__(self, rows: list[Row]) -> None:
+    def __init__(self, all_rows: list[Row]) -> None:
+        self.all_rows = all_rows
+        rows = [row for row in all_rows if not row.is_dropped]
         self.labels = [row.labels for row in rows]
         self.numbers = [row.number for row in rows]
         self.rows = [row.values for row in rows]
@@ -80,7 +82,7 @@ class TableReader:
 
     def read_samples(self, missing: str = "drop") -> Samples:
         """Return all that `read_rows` yields."""
-        return Samples(list(self.read_rows(missing)))
+        return Samples(list(self.read_rows(missing, include_dropped=True)))
 
     def read_rows(self, missing: str = "drop", include_dropped: bool = False) -> Iterator[Row]:
         """Yield the samples. Some errors are raised only after the last.
