@@ -30,7 +30,13 @@ def read_directory():
 
 @pytest.mark.parametrize(
     "command",
-    ["fit t.csv", "fit t.csv --pairwise", "fit t.csv --resume c", "efa t.csv -k 1", "transform m t.csv"],
+    [
+        "fit t.csv",
+        "fit t.csv --pairwise",
+        "fit t.csv --resume c",
+        "efa t.csv -k 1",
+        "transform m t.csv",
+    ],
 )
 def test_an_incomplete_sample_has_blank_scores(refpca_command, command):
     refpca_command("fit", "t.csv", "--save", "m", "--save-moments", "c", files=FILES)
