@@ -101,11 +101,14 @@ def dispatch_command(argv: list[str]) -> int:
     )
     module.configure_parser(parser)
     args = parser.parse_args(arguments)
+    prints_scores = getattr(args, "scores", None) == "-"
+    if prints_scores and args.json:
+        parser.error("--scores - and --json cannot share standard output")
     with Transaction() as transaction, current_transaction.set(transaction):
         try:
             with status_line:
                 result = module.run_command(args)
-            if getattr(args, "scores", None) == "-" and isinstance(result.output, str):
+            if prints_scores and isinstance(result.output, str):
                 print(result.output, file=sys.stderr)  # Standard output holds only the CSV.
             elif not print_output(result.output) and result.writes_files_while_streaming:
                 raise OSError("standard output was closed early, so no file was written")

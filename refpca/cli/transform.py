@@ -42,8 +42,6 @@ def configure_parser(parser: ArgumentParser) -> None:
 def run_command(args: Namespace) -> CommandResult:
     """Score the rows, or monitor them."""
     if args.scores == "-":
-        if args.json:
-            raise ValueError("--scores - and --json cannot share standard output")
         args.scores = None
     model = load(args.model)
     if not isinstance(model, PCAModel):

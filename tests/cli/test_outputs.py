@@ -123,6 +123,11 @@ def test_standard_output_is_appended_to(refpca_command, path):
     assert Path("log").read_text().startswith("old\n" + Path("s.csv").read_text())
 
 
+def test_scores_and_json_cannot_share_standard_output(refpca_command):
+    run = refpca_command("fit", "t.csv", "--scores", "-", "--json", files=FILES, status=2)
+    assert "cannot share" in run.err
+
+
 def test_a_figure_refuses_the_extension_of_another_format(working_directory):
     with pytest.raises(ValueError, match="SVG"):
         plots.scree(PCA().fit([[1, 2], [2, 1], [4, 4]])).save("figure.pdf")

@@ -130,7 +130,7 @@ def test_pure_end_members_are_recovered(seed, count):
 def test_inexact_fit_is_not_called_a_mixture():
     text = repr(factorize([[100, 0, 0], [0, 100, 0], [30, 30, 40]], 2).end_members())
     assert "Every sample" not in text
-    assert "differ from the samples" in text and "row 0" in text and "row 1" in text
+    assert "differ from the samples" in text and "sample 1" in text and "sample 2" in text
 
 
 @pytest.mark.parametrize("scale", [1, 0.1, 0.3, 7, 1e-5, 123.456])

@@ -112,7 +112,7 @@ def test_pandas_default_names_are_a_header():
 def test_an_incomplete_row_is_left_out_and_counted(spelling, line):
     table, rows = read_text(CLEAN + line.format(spelling) + "\n")
     assert rows == ROWS
-    assert "Left out 1 row with a missing cell: line 6." in table.build_notes()
+    assert "Left out 1 row with a missing cell: sample 5." in table.build_notes()
 
 
 def test_notes_name_everything_that_is_left_out():
