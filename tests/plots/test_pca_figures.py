@@ -110,7 +110,7 @@ def test_named_samples_are_those_outside_the_mahalanobis_ellipse(model):
     expected = {f"sample {i + 1}" for i in range(80) if compute_distance(x[i], y[i]) > threshold}
     figure = plots.scores(model, ROWS)
     assert 0 < len(expected) <= 8
-    assert {text for text in get_texts(figure) if text.startswith("row ")} == expected
+    assert {text for text in get_texts(figure) if text.startswith("sample ")} == expected
     (ellipse,) = find_lines(figure, stroke=GRAY)
     for point in convert_to_data(figure, ellipse):
         assert compute_distance(*point) == approx(threshold, rel=0.02)
