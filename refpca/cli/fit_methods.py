@@ -73,7 +73,7 @@ def fit_imputed(pca: PCA, table: TableReader, spool: RowSpool, rank: int) -> Fit
     all_rows = list(table.read_rows("partial", include_dropped=True))
     rows = [row for row in all_rows if not row.is_dropped]
     missing_count = _count_missing_values(rows)
-    completed = impute_missing([row.values for row in rows], rank, pca.scale)
+    completed = impute_missing([row.values for row in rows], rank)
     for row, values in zip(rows, completed):
         row.values = values
     pca.fit(add_column_names((row.values for row in spool.record_rows(all_rows)), table))
