@@ -3,7 +3,7 @@
 This module needs the extra `refpca[sklearn]`. NumPy only holds the arguments and the results.
 """
 
-from math import fsum
+from math import fsum, sqrt
 from typing import Self
 
 try:
@@ -15,19 +15,23 @@ except ModuleNotFoundError as error:
     error.add_note("refpca.sklearn needs scikit-learn: pip install 'refpca[sklearn]'")
     raise
 
+from .core.compat import dot
 from .core.containers import Container, open_container
 from .core.conversion import RowStream
-from .core.errors import MissingValueError
+from .core.errors import DataError, MissingValueError
 from .core.limits import check_table_shape
 from .core.parameters import is_integer, validate_choice
 from .core.types import ArrayLike, Matrix, Parameter, TableLike, VectorLike
 from .decomposition import pca, probabilistic
+from .decomposition.axes import Axes
 from .decomposition.model import PCAModel
+from .decomposition.standardization import Standardization
 from .stats.weights import convert_weights, select_weighted_rows
 
 SVD_SOLVERS = ("auto", "full", "covariance_eigh", "arpack", "randomized")
 # Input of these types is not converted. A float64 cannot hold every 64-bit integer.
 INPUT_DTYPES = (numpy.float64, numpy.float32, numpy.int64, numpy.uint64)
+ORTHONORMALITY_TOLERANCE = 1e-6  # Edited components may be in single precision.
 
 
 class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -49,6 +53,9 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         n_components_, n_samples_, n_features_in_: k, n (the sum of the weights) and p.
         feature_names_in_: the column names, if the input had them.
         model_: the `PCAModel`, for `refpca.save`, rotations, control limits and figures.
+
+    The methods follow edits of `components_`, `explained_variance_`, `mean_` and `noise_variance_`.
+    `model_` stays as it was fitted.
 
     Every method raises ValueError for an invalid parameter, shape or value.
 
@@ -101,20 +108,20 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
 
     def transform(self, X: TableLike) -> ArrayLike:
         """Return the n x k scores of n x p rows."""
-        model = self._get_model()
+        model = self._build_model(self.whiten)
         table = self._validate_table(X, reset=False)
         return _make_array(model.transform(_open_rows(table)), like=table)
 
     def inverse_transform(self, X: TableLike) -> ArrayLike:
         """Return the n x p rows that n x k scores stand for."""
-        model = self._get_model()
+        model = self._build_model(self.whiten)
         _check_unmasked(X, "X")
         scores = check_array(X, dtype=INPUT_DTYPES, input_name="X")
         return _make_array(model.inverse_transform(scores), like=scores)
 
     def score_samples(self, X: TableLike) -> ArrayLike:
         """Return the log-likelihood of each of n x p rows, under probabilistic PCA."""
-        model = self._get_model()
+        model = self._build_density_model()
         rows = _open_rows(self._validate_table(X, reset=False))
         return numpy.array(probabilistic.compute_log_likelihoods(model, rows))
 
@@ -130,11 +137,11 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
 
     def get_covariance(self) -> ArrayLike:
         """Return the p x p covariance matrix of the probabilistic model."""
-        return numpy.array(probabilistic.compute_covariance(self._get_model()))
+        return numpy.array(probabilistic.compute_covariance(self._build_density_model(False)))
 
     def get_precision(self) -> ArrayLike:
         """Return the inverse of that matrix, unless it is singular."""
-        return numpy.array(probabilistic.compute_precision(self._get_model()))
+        return numpy.array(probabilistic.compute_precision(self._build_density_model()))
 
     def _fit_model(self, rows: Container, weights: VectorLike) -> PCAModel:
         def fit_components(n_components: float | None) -> PCAModel:
@@ -148,9 +155,46 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
             return _truncate_model(fit_components(1), 0)
         return fit_components(self.n_components)
 
-    def _get_model(self) -> PCAModel:
+    def _build_model(self, needs_variances: bool, min_variance: float = 0.0) -> PCAModel:
+        """Return the model that the public attributes describe, since callers may edit them."""
         check_is_fitted(self, "model_")
-        return self.model_
+        fitted, width = self.model_, self.model_.n_features_in_
+        count = len(self.components_)
+        components = _read_attribute(self, "components_", (count, width))
+        variances = [0.0] * count
+        if needs_variances:
+            variances = _read_attribute(self, "explained_variance_", (count,))
+            if min(variances, default=0) < 0:
+                raise DataError("explained_variance_", "a variance is negative")
+        variances = [max(variance, min_variance) for variance in variances]
+        # Unedited values keep their fitted counterparts, which have more digits or range.
+        is_unedited = variances == fitted.explained_variance_
+        deviations = fitted.deviations_ if is_unedited else list(map(sqrt, variances))
+        old = fitted.standardization
+        triples = zip(_read_attribute(self, "mean_", (width,)), old.means, old.exact_means)
+        means = [exact if x == mean else x.as_integer_ratio() for x, mean, exact in triples]
+        variables = Standardization(means, old.scales, old.deviations, old.labels, old.center)
+        axes = Axes(components, variances, deviations, fitted.spectrum_[:count])
+        return PCAModel(variables, axes, fitted.spectrum_, fitted.n_samples_, bool(self.whiten))
+
+    def _build_density_model(self, needs_orthonormal: bool = True) -> PCAModel:
+        """Return that model, with a spectrum whose one discarded value is `noise_variance_`."""
+        check_is_fitted(self, "model_")
+        noise_variance = _read_attribute(self, "noise_variance_", ())
+        model = self._build_model(True, noise_variance)
+        components, count = model.components_, model.n_components_
+        if needs_orthonormal and components != self.model_.components_[:count]:
+            for i, u in enumerate(components):
+                errors = [abs(dot(u, v) - (i == j)) for j, v in enumerate(components[: i + 1])]
+                if max(errors) > ORTHONORMALITY_TOLERANCE:
+                    reason = "the rows must be orthonormal for score and get_precision"
+                    raise DataError("components_", reason)
+        if noise_variance == probabilistic.estimate_noise_variance(model):
+            return model
+        variables = model.standardization
+        noise_ratio = noise_variance / (dot(variables.deviations, variables.deviations) or 1)
+        spectrum = [*model.spectrum_[:count], noise_ratio]
+        return PCAModel(variables, model.axes, spectrum, model.n_samples_, model.whiten)
 
     def _validate_table(self, X: TableLike, **options: Parameter) -> ArrayLike:
         _check_unmasked(X, "X")
@@ -159,13 +203,21 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
     @property
     def _n_features_out(self) -> int:
         """The number of names that the inherited `get_feature_names_out` generates."""
-        return self.n_components_
+        return len(self.components_)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         tags.input_tags.sparse = True
         return tags
+
+
+def _read_attribute(estimator: PCA, name: str, shape: tuple[int, ...]) -> ArrayLike:
+    """Return an editable attribute as plain floats. Raise DataError if it is invalid."""
+    values = numpy.asarray(getattr(estimator, name), numpy.float64)
+    if values.shape != shape or not numpy.isfinite(values).all():
+        raise DataError(name, f"expected finite values of shape {shape}; got shape {values.shape}")
+    return values.tolist()
 
 
 def _check_unmasked(data: ArrayLike, name: str) -> None:

@@ -37,10 +37,15 @@ def assert_close(actual, expected):
     numpy.testing.assert_allclose(actual, expected, rtol=1e-10, atol=1e-12, strict=True)
 
 
-def test_every_estimator_check_passes(monkeypatch):
+def test_estimator_checks_pass_except_for_the_weighted_component_count(monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # Without it, one check is skipped.
-    results = estimator_checks.check_estimator(PCA())
-    assert len(results) >= 50 and {result["status"] for result in results} == {"passed"}
+    results = estimator_checks.check_estimator(PCA(), on_fail=None)
+    # These compare 9 weighted rows, which have 9 components, with their 27 repetitions.
+    names = {f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")}
+    assert len(results) >= 50
+    assert {result["check_name"] for result in results if result["status"] != "passed"} == names
+    for name in names:
+        getattr(estimator_checks, name)("PCA", PCA(8))
 
 
 def test_rows_outside_a_singular_model_have_no_likelihood():

@@ -5,7 +5,7 @@ from ..core.conversion import convert_series, convert_table
 from ..core.errors import DataError, IndefiniteMatrixError, ParameterError
 from ..core.labels import match_series_labels
 from ..core.parameters import validate_real
-from ..exact.rounding import round_sqrt_ratio
+from ..exact.rounding import round_ratio, round_sqrt_ratio
 from ..linalg.definiteness import find_negative_eigenvalue
 from ..linalg.symmetry import symmetrize_exactly
 from ..stats.moments import build_symmetric_matrix
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from ..core.conversion import Table
     from ..core.types import IntegerRows, Ratio, TableLike, VectorLike
     from .pca_options import PCAOptions
+
+DIAGONAL_TOLERANCE = 0.01  # Relative. A published matrix and its `std` have few digits.
 
 
 def convert_covariance_matrix(
@@ -35,14 +37,29 @@ def convert_covariance_matrix(
 
     order = table.shape[0]
     means = [(0, 1)] * order if mean is None else _convert_column_values(mean, "mean", table)
-    scales = None if std is None else _convert_column_values(std, "std", table)
-    for j, (numerator, _) in enumerate(scales or ()):
-        if numerator <= 0:
-            raise DataError(f"std, entry {j}", "a standard deviation must be positive")
+    scales = None if std is None else _convert_prior_scales(std, table)
     total_weight = None if n_samples is None else _convert_sample_count(n_samples)
     sample = Sample(means, table.labels, True, None, total_weight, options.ddof, scales)
     lower = [row[: i + 1] for i, row in enumerate(exact.numerators)]
     return Scatter(sample, [1] * order, exact.denominator, options.scale, lower=lower)
+
+
+def _convert_prior_scales(std: VectorLike, table: Table) -> list[Ratio] | None:
+    """Return `std` for a correlation matrix, and None for a covariance matrix, which implies it."""
+    scales = _convert_column_values(std, "std", table)
+    roots = [round_sqrt_ratio(*get_integer_ratio(row[j])) for j, row in enumerate(table.rows)]
+    pairs = zip(roots, [round_ratio(*scale) for scale in scales])
+    covariance_error = max(abs(root - s) / (max(root, abs(s)) or 1) for root, s in pairs)
+    correlation_error = max(abs(root - 1) if root else 0.0 for root in roots)
+    if min(covariance_error, correlation_error) > DIAGONAL_TOLERANCE:
+        reason = "the matrix's diagonal is neither 1 nor std**2: omit std for a covariance matrix"
+        raise DataError("std", reason)
+    if covariance_error <= correlation_error:
+        return None
+    for j, (numerator, _) in enumerate(scales):
+        if numerator <= 0:
+            raise DataError(f"std, entry {j}", "a standard deviation must be positive")
+    return scales
 
 
 def _convert_sample_count(n_samples: float) -> Ratio:

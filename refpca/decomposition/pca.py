@@ -95,7 +95,9 @@ class PCA(Summarized):
         options = PCAOptions(**self.get_params())
         solver = SOLVERS[options.solver]
         moments = accumulate_moments(rows, sample_weight, options)
-        scatter = compute_scatter(moments, options.center, options.scale, options.ddof)  # 1 and 2
+        scatter = compute_scatter(  # 1 and 2
+            moments, options.center, options.scale, options.ddof, options.solver == "exact"
+        )
         eigenpairs = solver.solve(scatter, options.get_max_count(scatter))  # 3
         count = select_component_count(scatter, eigenpairs, options)  # 4
         self._model = build_pca_model(scatter, eigenpairs, count, options.whiten)
@@ -148,7 +150,8 @@ class PCA(Summarized):
         Args:
             mean: the p means to subtract from a row before it is scored; by default, none.
             n_samples: the number of rows behind the matrix, if it is known.
-            std: for a correlation matrix, the p standard deviations to divide a row by.
+            std: for a correlation matrix, the p standard deviations to divide a row by. For a
+                covariance matrix they must match its diagonal, and have no effect.
 
         Raises:
             ValueError: if the matrix is not symmetric and positive semidefinite up to rounding.
@@ -279,7 +282,7 @@ def accumulate_moments(rows: TableLike, sample_weight: VectorLike, options: PCAO
         if sample_weight is not None:
             raise ParameterError("sample_weight", "given to Moments with their rows", sample_weight)
         options.check_streaming()
-        options.check_shape(rows.accumulator.row_count, rows.accumulator.width)
+        options.check_shape(rows.accumulator.count_distinct_rows(), rows.accumulator.width)
         return rows.copy_moments()
     moments = Moments()
     moments.accumulator.keep_rows = SOLVERS[options.solver].needs_rows

@@ -10,11 +10,12 @@ from ..decomposition.axes import Axes, Rotation
 from ..decomposition.model import PCAModel
 from ..decomposition.monitoring import ControlLimits
 from ..decomposition.standardization import Standardization
+from ..exact.rounding import round_ratio
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from ..core.types import JSONValue, Vector
+    from ..core.types import JSONValue, Matrix, Ratio, Vector
 
 UNIT_TOLERANCE = 1e-3  # On a squared length. The file may come from a single-precision board.
 MIN_NORMAL = ldexp(1.0, 2 - MAX_EXPONENT)  # A smaller float has fewer digits.
@@ -76,6 +77,11 @@ class _FieldReader:
         """Raise the FormatError for this field."""
         raise FormatError(self.location, f"the model is damaged: '{key}' is missing or invalid")
 
+    def check_field(self, key: str, is_valid: bool) -> None:
+        """Raise the FormatError for this field, unless it is valid."""
+        if not is_valid:
+            self.reject_field(key)
+
     def read_list(
         self, key: str, length: int, parse: Callable[[JSONValue], JSONValue], optional: bool = False
     ) -> JSONValue:
@@ -110,6 +116,19 @@ def _parse_positive(value: JSONValue) -> JSONValue:
     return _require_valid(value, isfinite(value) and value > 0)
 
 
+def _parse_share(value: JSONValue) -> JSONValue:
+    return _require_valid(value, 0 <= value < 1 + UNIT_TOLERANCE)
+
+
+def _parse_deviation(value: JSONValue) -> JSONValue:
+    return _require_valid(value, isfinite(value * value) and value >= 0)
+
+
+def _parse_exact_mean(value: JSONValue) -> JSONValue:
+    ratio = parse_ratio(value)
+    return _require_valid(ratio, isfinite(round_ratio(*ratio)))
+
+
 def _parse_flag(value: JSONValue) -> JSONValue:
     return _require_valid(value, type(value) is bool)
 
@@ -128,9 +147,11 @@ def deserialize_model(document: dict[str, JSONValue], location: str) -> PCAModel
     width = len(fields.read_list("mean", -1, _parse_finite))
     count = fields.read_value("components", lambda x: _require_valid(len(x), 0 < len(x) <= width))
     axes = _read_axes(fields, count, width)
-    spectrum = fields.read_list("spectrum", -1, _parse_nonnegative)
-    fields.read_value("spectrum", lambda x: _require_valid(x, count <= len(x) <= width))
+    spectrum = fields.read_list("spectrum", -1, _parse_share)
+    fields.check_field("components", _is_dual_basis(axes.components, axes.components))
+    fields.check_field("spectrum", count <= len(spectrum) <= width)
     limits = fields.read_list("control_limits", 3, _parse_nonnegative, optional=True)
+    fields.check_field("control_limits", not limits or 0 < limits[0] < 1)
     model = PCAModel(
         _read_standardization(fields, width, axes, spectrum),
         axes,
@@ -146,18 +167,56 @@ def deserialize_model(document: dict[str, JSONValue], location: str) -> PCAModel
 
 def _check_redundant_fields(fields: _FieldReader, model: PCAModel) -> None:
     """Raise FormatError if two fields that hold the same fact contradict each other."""
-    axes = model.principal_axes
+    axes, spectrum = model.principal_axes, model.spectrum_
+    deviations, singular_values = axes.deviations, axes.singular_values
     for key, actual, expected in (
         ("mean", fields.document["mean"], model.mean_),
-        ("explained_variance", axes.variances, [s * s for s in axes.deviations]),
-        ("spectrum", model.spectrum_, axes.variance_ratios),
+        ("explained_variance", axes.variances, [s * s for s in deviations]),
+        ("spectrum", spectrum, axes.variance_ratios),
     ):
-        if any(abs(x - y) > UNIT_TOLERANCE * abs(y) + MIN_NORMAL for x, y in zip(actual, expected)):
-            fields.reject_field(key)
-    has_variance = axes.deviations[0] > 0
-    for key, values in ("spectrum", model.spectrum_), ("singular_values", axes.singular_values):
-        if values and (values[0] > 0) != has_variance:
-            fields.reject_field(key)
+        fields.check_field(key, all(map(_is_close, actual, expected)))
+    fields.check_field("spectrum", sum(spectrum) < 1 + UNIT_TOLERANCE)
+    for key, values in (
+        ("spectrum", list(map(sqrt, spectrum))),
+        ("singular_values", singular_values),
+    ):
+        fields.check_field(key, not values or _is_proportional(values, deviations))
+    if singular_values and model.n_samples_ and deviations[0] > MIN_NORMAL:
+        root = singular_values[0] / deviations[0]  # √(n - ddof)
+        is_valid = 0 < root * root <= model.n_samples_ * (1 + UNIT_TOLERANCE)
+        fields.check_field("n_samples", is_valid)
+    if fields.document.get("variable_deviations"):
+        expected_deviation = hypot(
+            *[s * sqrt(spectrum[0]) for s in model.standardization.deviations]
+        )
+        fields.check_field("variable_deviations", _is_close(deviations[0], expected_deviation))
+    if axes.bounds:
+        fields.read_value(
+            "bounds", lambda _: list(map(_check_bound, axes.bounds or (), axes.variances))
+        )
+
+
+def _check_bound(bound: tuple[Ratio, Ratio], variance: float) -> None:
+    for n, d in bound:
+        _require_valid(bound, _is_close(variance, round_ratio(max(n, 0), d)))
+
+
+def _is_close(x: float, y: float) -> bool:
+    return abs(x - y) <= UNIT_TOLERANCE * min(abs(x), abs(y)) + MIN_NORMAL
+
+
+def _is_proportional(xs: Vector, ys: Vector) -> bool:
+    """Return whether two descending sequences are equal, each divided by its first entry."""
+    if min(xs[0], ys[0]) <= MIN_NORMAL:
+        return (xs[0] > 0) == (ys[0] > 0)
+    return all(abs(x / xs[0] - y / ys[0]) < UNIT_TOLERANCE for x, y in zip(xs, ys))
+
+
+def _is_dual_basis(left: Matrix, right: Matrix) -> bool:
+    """Test left·rightᵀ = I on one generic vector, which takes far less time than the product."""
+    probe = [1 / sqrt(k + 2) for k in range(len(left))]
+    image = [dot(probe, column) for column in zip(*right)]
+    return all(abs(dot(row, image) - x) < UNIT_TOLERANCE for row, x in zip(left, probe))
 
 
 def _read_axes(fields: _FieldReader, count: int, width: int) -> Axes:
@@ -167,8 +226,8 @@ def _read_axes(fields: _FieldReader, count: int, width: int) -> Axes:
     return Axes(
         fields.read_list("components", count, parse_component),
         fields.read_list("explained_variance", count, _parse_nonnegative),
-        fields.read_list("deviations", count, _parse_nonnegative),
-        fields.read_list("explained_variance_ratio", count, _parse_nonnegative),
+        fields.read_list("deviations", count, _parse_deviation),
+        fields.read_list("explained_variance_ratio", count, _parse_share),
         fields.read_list("singular_values", count, _parse_nonnegative, optional=True),
         fields.read_list("bounds", count, lambda x: _parse_list(x, 2, parse_ratio), optional=True),
         fields.read_list("multiplicities", count, _parse_positive, optional=True),
@@ -186,7 +245,7 @@ def _read_standardization(
             deviations[j] = 0.0
     labels = fields.read_list("labels", width, _parse_label, optional=True)
     return Standardization(
-        fields.read_list("exact_mean", width, parse_ratio),
+        fields.read_list("exact_mean", width, _parse_exact_mean),
         scales,
         deviations,
         fields.read_list("feature_names_in", width, _parse_text, optional=True) or labels,
@@ -214,6 +273,5 @@ def _read_rotation(fields: _FieldReader, count: int) -> Rotation | None:
     method = fields.read_value("rotation_method", _parse_text, optional=True) or "varimax"
     correlation = fields.read_list("factor_correlation", count, parse_row, optional=True)
     rotation = Rotation(method, matrix, correlation)
-    errors = [abs(dot(x, y) - 1) for x, y in zip(matrix, rotation.score_matrix)]  # Φ T Tᵀ = I.
-    fields.read_value("rotation", lambda x: _require_valid(x, max(errors) < UNIT_TOLERANCE))
+    fields.check_field("rotation", _is_dual_basis(matrix, rotation.score_matrix))  # Φ T Tᵀ = I.
     return rotation

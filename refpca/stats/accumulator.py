@@ -28,10 +28,12 @@ class Accumulator:
         added_count: the number of rows ever added, whatever their weights. It bounds the rank.
         width: the number of columns, or 0 before the first row.
         keep_rows: whether every row stays pending.
+        has_unverified_sums: whether `sums` were subtracted or loaded, so may be indefinite.
     """
 
     def __init__(self, keep_rows: bool = False) -> None:
         self.keep_rows = keep_rows
+        self.has_unverified_sums = False
         self.row_count = 0
         self.added_count = 0
         self.width = 0
@@ -51,14 +53,17 @@ class Accumulator:
             width = len(row)
             if width > MAX_ORDER:
                 check_table_shape(len(old_rows) + len(new_rows), width)
-            elif len(new_rows) >= block_size and not self.keep_rows:
+            elif (
+                len(new_rows) >= block_size
+                and not self.keep_rows
+                and (sums or len(old_rows) + len(new_rows) >= width)
+            ):
                 new_weights, new_count = _select_weights(weights, summed_count, len(new_rows))
-                if row_count + new_count >= width:
-                    sums = _add_block(sums, old_rows + new_rows, old_weights + new_weights)
-                    row_count += new_count
-                    summed_count += len(new_rows)
-                    old_rows, old_weights, new_rows = [], [], []
-                    block_size = ROWS_PER_BLOCK
+                sums = _add_block(sums, old_rows + new_rows, old_weights + new_weights)
+                row_count += new_count
+                summed_count += len(new_rows)
+                old_rows, old_weights, new_rows = [], [], []
+                block_size = ROWS_PER_BLOCK
         new_weights, new_count = _select_weights(weights, summed_count, len(new_rows))
         old_rows += new_rows
         old_weights += new_weights
@@ -73,6 +78,7 @@ class Accumulator:
             self.row_count += other.row_count - sum(map(count_repeats, other.pending_weights))
             self.added_count += other.added_count - len(other.pending_rows)
             self.width = other.width
+            self.has_unverified_sums |= other.has_unverified_sums
         self.add_rows(other.pending_rows, other.pending_weights)
 
     def subtract_rows(self, removed: Accumulator) -> None:
@@ -97,6 +103,7 @@ class Accumulator:
             if not sums.count:  # Fractional weights may add up to fewer rows than were added.
                 row_count = 0
             self.sums = reduce_denominators(sums) if row_count else None
+            self.has_unverified_sums = row_count > 0
             self.pending_rows, self.pending_weights = [], []
         self.row_count = row_count
 
@@ -113,11 +120,15 @@ class Accumulator:
         self.pending_rows = [self.pending_rows[k] for k in kept]
         self.pending_weights = [n if d == 1 else make_fraction(n, d) for n, d in weights if n]
 
+    def count_distinct_rows(self) -> int:
+        """Return an upper bound on the number of different rows, whatever their weights."""
+        return min(self.row_count, self.added_count) if self.sums else len(self.pending_rows)
+
     def has_only_rows(self) -> bool:
         """Return whether the rows are kept, and are to be used in place of their sums."""
         if self.sums or not self.pending_rows:
             return False
-        return self.keep_rows or self.row_count < self.width or self.width > MAX_ORDER
+        return self.keep_rows or len(self.pending_rows) < self.width or self.width > MAX_ORDER
 
     def compute_sums(self) -> Sums:
         """Return the sums over every row. Raise DataError if there is none."""

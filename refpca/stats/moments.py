@@ -151,10 +151,12 @@ class Moments:
 
     def __setstate__(self, state: dict[str, JSONValue]) -> None:
         accumulator = self.accumulator = Accumulator()
-        accumulator.row_count = accumulator.added_count = state["count"]
+        accumulator.row_count = state["count"]
         accumulator.width = state["width"]
         accumulator.sums = state["folded"]
+        accumulator.has_unverified_sums = bool(accumulator.sums)
         accumulator.pending_rows = list(state["waiting"])
+        accumulator.added_count = state["count"] if accumulator.sums else len(state["waiting"])
         accumulator.pending_weights = list(state.get("weights", [1] * len(state["waiting"])))
         self.labels = state.get("labels")
 
@@ -203,11 +205,13 @@ def deserialize_moments(document: dict[str, JSONValue], location: str = "") -> M
             sums = accumulator.sums = deserialize_sums(document["sums"])
             accumulator.width = len(sums.totals)
             accumulator.row_count = sums.count
+            accumulator.has_unverified_sums = True
         rows = [list(map(deserialize_number, row)) for row in document["rows"]]
         weights = document.get("weights")
         moments.extend(rows, None if weights is None else list(map(deserialize_number, weights)))
         accumulator.row_count = document.get("row_count", accumulator.row_count)
-        accumulator.added_count = accumulator.row_count
+        if accumulator.has_unverified_sums:
+            accumulator.added_count = accumulator.row_count
         labels = moments.labels = document.get("labels")
         has_valid_labels = labels is None or (
             accumulator.width in (0, len(labels)) and all(type(x) in (int, str) for x in labels)

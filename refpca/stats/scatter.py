@@ -1,6 +1,8 @@
 """The covariance or correlation matrix that a PCA decomposes, held exactly."""
 
 from ..core.compat import TYPE_CHECKING, bit_length, dot, isqrt
+from ..core.errors import DataError
+from ..core.floats import EPS
 from ..core.limits import MAX_CELLS, MAX_ORACLE_ORDER, MAX_ORDER
 from ..exact.integers import (
     IntegerMatrix,
@@ -16,10 +18,12 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from ..core.types import IntegerRows, Label, Number, NumberRows, Ratio
+    from .accumulator import Accumulator
     from .moments import Moments
     from .sums import Sums
 
 ROOT_BITS = 80  # The precision of an irrational factor, such as 1/√variance: far beyond a float's.
+MAX_FAST_ROW_COUNT = 32  # Rows of integer weight are repeated up to this count, or twice their own.
 
 
 class Sample:
@@ -29,10 +33,9 @@ class Sample:
         means: what was subtracted from each column.
         labels: the columns' labels.
         center: whether the means were estimated from the rows.
-        row_count: the number of rows, which bounds the number of components.
+        row_count: an upper bound on the number of different rows, and so of components.
         total_weight: n, the sum of the rows' weights.
         degrees_of_freedom: n - ddof.
-        distinct_count: an upper bound on the number of different rows.
         prior_scales: what each column was divided by, before a given matrix was computed.
     """
 
@@ -45,13 +48,11 @@ class Sample:
         total_weight: Ratio | None,
         ddof: int,
         prior_scales: list[Ratio] | None = None,
-        distinct_count: int | None = None,
     ) -> None:
         self.means = means
         self.labels = labels
         self.center = center
         self.row_count = row_count
-        self.distinct_count = distinct_count or row_count
         self.total_weight = total_weight
         self.degrees_of_freedom = total_weight and subtract_ddof(total_weight, ddof)
         self.prior_scales = prior_scales
@@ -91,8 +92,8 @@ class Scatter:
         else:
             self.diagonal = [dot(column, column) for column in columns or ()]
         self.max_rank = self.width - self.diagonal.count(0)
-        if sample.distinct_count:  # Centered rows add up to zero, so one adds nothing to the rank.
-            self.max_rank = min(self.max_rank, sample.distinct_count - sample.center)
+        if sample.row_count:  # Centered rows add up to zero, so one adds nothing to the rank.
+            self.max_rank = min(self.max_rank, sample.row_count - sample.center)
 
     def compute_variances(self) -> list[Ratio]:
         """Return each variable's variance before any scaling."""
@@ -150,33 +151,64 @@ class Scatter:
         return compute_rank(self.columns or mirror_lower_triangle(self.lower or []), self.max_rank)
 
 
-def compute_scatter(moments: Moments, center: bool, scale: bool, ddof: int) -> Scatter:
-    """Return the scatter of the moments: from their rows if those are kept, else from the sums."""
-    accumulator = moments.accumulator
-    rows, weights = accumulator.pending_rows, accumulator.pending_weights
-    is_weighted = weights.count(1) < len(weights)
-    # The sums hold any weights exactly, so they are preferred wherever a proof may need them.
-    prefers_sums = (
-        is_weighted and accumulator.width <= MAX_ORACLE_ORDER and not accumulator.keep_rows
-    )
+def compute_scatter(
+    moments: Moments, center: bool, scale: bool, ddof: int, prefers_exact: bool = False
+) -> Scatter:
+    """Return the scatter of the moments: from their rows if those are kept, else from the sums.
+
+    With `prefers_exact`, rows of integer weight are repeated even if that is slow.
+    """
+    accumulator, labels = moments.accumulator, moments.labels
+    distinct_count = accumulator.count_distinct_rows()
     if accumulator.has_only_rows():
-        if is_weighted and _can_repeat_rows(rows, weights):
+        rows, weights = accumulator.pending_rows, accumulator.pending_weights
+        if weights.count(1) == len(weights):
+            return compute_scatter_from_rows(rows, center, scale, ddof, labels)
+        if _should_repeat_rows(accumulator, prefers_exact):
             rows = [row for row, weight in zip(rows, weights) for _ in range(int(weight))]
-            return compute_scatter_from_rows(rows, center, scale, ddof, moments.labels)
-        if not prefers_sums:
-            row_weights = weights if is_weighted else None
-            return compute_scatter_from_rows(rows, center, scale, ddof, moments.labels, row_weights)
-    row_count = accumulator.row_count
-    counts = row_count, min(row_count, accumulator.added_count)
+            return compute_scatter_from_rows(
+                rows, center, scale, ddof, labels, None, distinct_count
+            )
+        # The sums hold any weights exactly, so they are preferred wherever a proof may need them.
+        if accumulator.keep_rows or accumulator.width > MAX_ORACLE_ORDER:
+            return compute_scatter_from_rows(rows, center, scale, ddof, labels, weights)
     sums = accumulator.compute_sums()
-    return compute_scatter_from_sums(sums, center, scale, ddof, moments.labels, *counts)
+    if accumulator.has_unverified_sums:
+        _check_sums(sums, distinct_count)
+    return compute_scatter_from_sums(sums, center, scale, ddof, labels, distinct_count)
 
 
-def _can_repeat_rows(rows: NumberRows, weights: list[Number]) -> bool:
-    integers, denominator = convert_to_integers(weights)
-    row_count, width = sum(integers), len(rows[0])
+def _should_repeat_rows(accumulator: Accumulator, prefers_exact: bool) -> bool:
+    """Return whether the weights are integers, and small enough to be expanded into rows."""
+    row_count, width = accumulator.row_count, accumulator.width
     is_small = min(row_count, width) <= MAX_ORDER and row_count * width <= MAX_CELLS // 10
-    return denominator == 1 and is_small
+    is_fast = row_count <= max(2 * len(accumulator.pending_rows), MAX_FAST_ROW_COUNT)
+    return (
+        convert_to_integers(accumulator.pending_weights)[1] == 1
+        and (accumulator.keep_rows or row_count < width or width > MAX_ORACLE_ORDER)
+        and is_small
+        and (is_fast or prefers_exact)
+    )
+
+
+def _check_sums(sums: Sums, row_count: int) -> None:
+    """Raise DataError if the sums are indefinite, or have a rank that `row_count` rows cannot."""
+    from ..linalg.definiteness import has_eigenvalues_above  # MicroPython has no lazy imports.
+
+    indices = [j for j in range(len(sums.totals)) if sums.compute_centered_product(j, j)]
+    pairs = [[(i, j) for j in indices[: k + 1]] for k, i in enumerate(indices)]
+    correlation = [[sums.round_correlation(*pair) for pair in row] for row in pairs]
+    # Rounding moves the eigenvalues in a Cholesky factorization by less than this.
+    is_valid = has_eigenvalues_above(correlation, -2 * EPS * len(indices) ** 2)
+    if is_valid and row_count <= len(indices):
+        lower = [[sums.compute_centered_product(*pair) for pair in row] for row in pairs]
+        is_valid = compute_rank(mirror_lower_triangle(lower), row_count) < row_count
+    if not is_valid:
+        raise DataError(
+            "",
+            "the sums are indefinite or their rank is too high: remove_rows was given rows that "
+            + "were never added, or saved moments are damaged; rebuild the moments from the rows",
+        )
 
 
 def compute_scatter_from_sums(
@@ -185,10 +217,9 @@ def compute_scatter_from_sums(
     scale: bool,
     ddof: int,
     labels: list[Label] | None = None,
-    row_count: int | None = None,
     distinct_count: int | None = None,
 ) -> Scatter:
-    """Return the scatter of the rows behind the sums. Only weighted rows need the two counts."""
+    """Return the scatter of the rows behind the sums. Only weighted rows need `distinct_count`."""
     width = len(sums.totals)
     total_weight = sums.count, sums.weight_denominator
     divisor = subtract_ddof(total_weight, ddof)[0]
@@ -199,8 +230,7 @@ def compute_scatter_from_sums(
     else:
         means = [(0, 1)] * width
         lower = sums.cross
-    row_count = row_count or sums.count
-    sample = Sample(means, labels, center, row_count, total_weight, ddof, None, distinct_count)
+    sample = Sample(means, labels, center, distinct_count or sums.count, total_weight, ddof)
     return Scatter(sample, sums.denominators, divisor, scale, lower=lower)
 
 
@@ -211,6 +241,7 @@ def compute_scatter_from_rows(
     ddof: int,
     labels: list[Label] | None = None,
     weights: list[Number] | None = None,
+    distinct_count: int | None = None,
 ) -> Scatter:
     """Return the scatter of validated rows as their centered columns. No p x p matrix is formed."""
     integer_weights, weight_denominator = convert_to_integers(weights or [1] * len(rows))
@@ -230,5 +261,5 @@ def compute_scatter_from_rows(
         roots = [isqrt(w << 2 * ROOT_BITS) for w in integer_weights]
         columns = [[x * root for x, root in zip(column, roots)] for column in columns]
         divisor <<= 2 * ROOT_BITS
-    sample = Sample(means, labels, center, len(rows), total_weight, ddof)
+    sample = Sample(means, labels, center, distinct_count or len(rows), total_weight, ddof)
     return Scatter(sample, denominators, divisor, scale, columns=columns, is_exact=not weights)

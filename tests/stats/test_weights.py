@@ -31,7 +31,8 @@ def test_integer_weights_give_the_bits_of_repeated_rows(solver, rows, data, scal
     weights = [1, 2] + [data.draw(st.integers(0, 3)) for _ in rows[2:]]
     repeated = [row for row, weight in zip(rows, weights) for _ in range(weight)]
     actual = PCA(scale=scale, solver=solver).fit(rows, sample_weight=list(map(float, weights)))
-    expected = PCA(scale=scale, solver=solver).fit(repeated)
+    count = min(len(rows) - weights.count(0), len(rows[0]))
+    expected = PCA(count, scale=scale, solver=solver).fit(repeated)
     for name in "explained_variance_", "components_", "mean_", "singular_values_", "n_samples_":
         assert getattr(actual, name) == getattr(expected, name)
 
@@ -98,3 +99,19 @@ def test_removing_the_whole_weight_leaves_no_rows():
     moments.remove_rows([[1, 2]])
     with pytest.raises(ValueError, match="empty"):
         moments.mean()
+
+
+@pytest.mark.parametrize("weight", [2, 90, 200, 200.5, 10**12])
+@pytest.mark.parametrize("route", ["rows", "svd", "json", "pickle"])
+def test_a_weighted_wide_table_has_one_component_for_each_row(weight, route):
+    rows = inputs.generate_table("unit noise", 4, 3)
+    weights = [weight, weight + 1, weight, 1]
+    table = [row * 400 for row in rows]
+    if route in ("rows", "svd"):
+        pca = PCA(solver="svd" if route == "svd" else "auto").fit(table, sample_weight=weights)
+    elif route == "json":
+        pca = PCA().fit(Moments.from_json(Moments(table, weights).to_json()))
+    else:
+        pca = PCA().fit(pickle.loads(pickle.dumps(Moments(table, weights))))
+    expected = reference.compute_eigenvalues(compute_weighted_covariance(rows, weights))
+    assert pca.explained_variance_ == approx([400 * x for x in expected] + [0], rel=1e-9, abs=0)
