@@ -107,7 +107,13 @@ def fit_pairwise(pca: PCA, table: TableReader, spool: RowSpool) -> FitDetails:
     columns = [[x for x in column if not isnan(x)] for column in zip(*values)]
     deviations = [std(column, pca.ddof) for column in columns] if pca.scale else None
     pca.set_params(scale=False)  # The matrix is final, even if its diagonal is no longer 1.
-    pca.fit_covariance(add_column_names(matrix, table), map(mean, columns), len(rows), deviations)
+    pca.fit_covariance(
+        add_column_names(matrix, table),
+        map(mean, columns),
+        len(rows),
+        deviations,
+        standardized=True,
+    )
     pca.set_params(scale=deviations is not None)
     return details
 

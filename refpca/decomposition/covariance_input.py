@@ -25,6 +25,8 @@ def convert_covariance_matrix(
     n_samples: float | None,
     std: VectorLike,
     options: PCAOptions,
+    allow_indefinite: bool = False,
+    standardized: bool = False,
 ) -> Scatter:
     """Return the scatter for the arguments of `PCA.fit_covariance`."""
     table = convert_table(matrix, square=True, check_shape=options.check_shape)
@@ -33,20 +35,25 @@ def convert_covariance_matrix(
         if row[j] < 0 or (not row[j] and any(row)):
             reason = f"not a covariance matrix: the variance {table.rows[j][j]} is impossible"
             raise DataError(f"row {j}, column {j}", reason)
-    check_semidefinite(exact.numerators)
+    if not allow_indefinite:
+        check_semidefinite(exact.numerators)
 
     order = table.shape[0]
     means = [(0, 1)] * order if mean is None else _convert_column_values(mean, "mean", table)
-    scales = None if std is None else _convert_prior_scales(std, table)
+    scales = None if std is None else _convert_column_values(std, "std", table)
+    if scales and not (standardized or _is_correlation_matrix(table, scales)):
+        scales = None  # A covariance matrix already holds the standard deviations.
+    for j, (numerator, _) in enumerate(scales or ()):
+        if numerator <= 0:
+            raise DataError(f"std, entry {j}", "a standard deviation must be positive")
     total_weight = None if n_samples is None else _convert_sample_count(n_samples)
     sample = Sample(means, table.labels, True, None, total_weight, options.ddof, scales)
     lower = [row[: i + 1] for i, row in enumerate(exact.numerators)]
     return Scatter(sample, [1] * order, exact.denominator, options.scale, lower=lower)
 
 
-def _convert_prior_scales(std: VectorLike, table: Table) -> list[Ratio] | None:
-    """Return `std` for a correlation matrix, and None for a covariance matrix, which implies it."""
-    scales = _convert_column_values(std, "std", table)
+def _is_correlation_matrix(table: Table, scales: list[Ratio]) -> bool:
+    """Return whether the diagonal is 1 rather than scales². Raise DataError if it is neither."""
     roots = [round_sqrt_ratio(*get_integer_ratio(row[j])) for j, row in enumerate(table.rows)]
     pairs = zip(roots, [round_ratio(*scale) for scale in scales])
     covariance_error = max(abs(root - s) / (max(root, abs(s)) or 1) for root, s in pairs)
@@ -54,12 +61,7 @@ def _convert_prior_scales(std: VectorLike, table: Table) -> list[Ratio] | None:
     if min(covariance_error, correlation_error) > DIAGONAL_TOLERANCE:
         reason = "the matrix's diagonal is neither 1 nor std**2: omit std for a covariance matrix"
         raise DataError("std", reason)
-    if covariance_error <= correlation_error:
-        return None
-    for j, (numerator, _) in enumerate(scales):
-        if numerator <= 0:
-            raise DataError(f"std, entry {j}", "a standard deviation must be positive")
-    return scales
+    return correlation_error < covariance_error
 
 
 def _convert_sample_count(n_samples: float) -> Ratio:

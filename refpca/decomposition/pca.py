@@ -144,6 +144,8 @@ class PCA(Summarized):
         mean: VectorLike = None,
         n_samples: float | None = None,
         std: VectorLike = None,
+        *,
+        standardized: bool = False,
     ) -> PCA:
         """Fit a p x p covariance or correlation matrix, and return self.
 
@@ -152,6 +154,7 @@ class PCA(Summarized):
             n_samples: the number of rows behind the matrix, if it is known.
             std: for a correlation matrix, the p standard deviations to divide a row by. For a
                 covariance matrix they must match its diagonal, and have no effect.
+            standardized: the matrix is that of rows divided by `std`, whatever its diagonal.
 
         Raises:
             ValueError: if the matrix is not symmetric and positive semidefinite up to rounding.
@@ -160,7 +163,9 @@ class PCA(Summarized):
 
         options = PCAOptions(**self.get_params())
         options.check_streaming()
-        scatter = convert_covariance_matrix(matrix, mean, n_samples, std, options)
+        scatter = convert_covariance_matrix(
+            matrix, mean, n_samples, std, options, standardized=standardized
+        )
         # The default solver needs a semidefinite matrix, and rounding may have spoiled that.
         solver = SOLVERS["jacobi" if options.solver == "auto" else options.solver]
         eigenpairs = solver.solve(scatter, options.get_max_count(scatter))

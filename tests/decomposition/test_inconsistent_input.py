@@ -25,6 +25,11 @@ def test_a_covariance_matrix_with_std_gives_the_scores_of_its_rows(make_estimato
     assert actual == [approx(row, abs=1e-6) for row in expected]
 
 
+def test_a_standardized_matrix_may_have_any_diagonal():
+    pca = PCA().fit_covariance([[4, 0], [0, 1]], std=[2, 5], standardized=True)
+    assert pca.transform([[6, 10]]) == [[3, 2]]
+
+
 def test_std_that_contradicts_a_covariance_matrix_raises():
     with pytest.raises(ValueError, match="omit std"):
         PCA().fit_covariance([[4, 1], [1, 9]], std=[2, 5])
