@@ -48,6 +48,7 @@ from .results import (
 
 FACTORIZATION_KEYS = "singular_values", "factors", "coefficients", "misfit", "relative_misfit"
 UNMIXING_KEYS = "proportions", "distances", "misfit"
+SAMPLE_KEYS = "coefficients", "proportions", "outside", "distances", "ternary"
 
 
 def configure_parser(parser: ArgumentParser) -> None:
@@ -139,7 +140,18 @@ def run_command(args: Namespace) -> CommandResult:
             fields["ternary"] = ternary(samples.rows)
             if analysis.end_members and len(analysis.end_members) == 2:
                 fields["mixing_line"] = ternary(analysis.end_members)
-        return CommandResult(format_json(fields))
+        return CommandResult(format_json(_align_fields(fields, samples)))
+
+
+def _align_fields(fields: JSONObject, samples: Samples) -> JSONObject:
+    """Return the fields with an entry for each sample of the file, and indices among those."""
+    aligned = dict(fields)
+    for key, values in fields.items():
+        if isinstance(values, list) and key in SAMPLE_KEYS:
+            aligned[key] = samples.align_results(values)
+        elif isinstance(values, list) and key == "members":
+            aligned[key] = [samples.numbers[index] - 1 for index in values]
+    return aligned
 
 
 def _check_options(args: Namespace) -> None:
@@ -242,9 +254,11 @@ def _write_tables(
         )
     for stem, values in analysis.sample_tables.items():
         header = table.label_names + analysis.factor_names
-        by_number = dict(zip(samples.numbers, values))
         blanks = [""] * len(analysis.factor_names)
-        rows = [[*row.labels, *by_number.get(row.number, blanks)] for row in samples.all_rows]
+        rows = [
+            [*row.labels, *(result or blanks)]
+            for row, result in zip(samples.all_rows, samples.align_results(values))
+        ]
         outputs.write_table(os.path.join(directory, stem + ".csv"), [header, *rows])
 
 

@@ -119,3 +119,15 @@ def test_correlation_matrix_is_refused_unless_the_user_insists(run_factors):
 def test_invalid_usage_exits_with_status_2(run_factors, options, message):
     assert message in run_factors(f"m.csv {options} --output out", status=2).err
     assert not Path("out").exists()
+
+
+def test_json_lines_up_with_the_samples_of_the_file(refpca_command):
+    files = {"gap.csv": FILES["m.csv"].replace("mix,", "gap,1,,1\nmix,")}
+    result = refpca_command(
+        "factors", "gap.csv", "-k2", "--end-members", "--json", files=files
+    ).json
+    assert sorted(result["members"]) == [2, 3]
+    for key in "coefficients", "proportions", "outside", "ternary":
+        assert [entry is None for entry in result[key]] == [True, False, False, False, False]
+    assert result["proportions"][1] == approx([0.5, 0.5])
+    assert "Left out 1 row with a missing cell: sample 1 (gap)." in result["notes"]

@@ -105,7 +105,7 @@ def _describe_rows(layout: Layout, log: ReadingLog) -> list[str]:
     notes = []
     if log.incomplete_count:
         count = format_count(log.incomplete_count, "row")
-        numbers = format_list([row.number for row in log.incomplete_rows])
+        numbers = format_list(list(map(_describe_sample, log.incomplete_rows)))
         notes.append(f"Left out {count} with a missing cell: sample {numbers}.")
     if log.summary_rows:
         notes.append(f"Left out as totals or statistics: {list_lines(log.summary_rows)}.")
@@ -113,3 +113,8 @@ def _describe_rows(layout: Layout, log: ReadingLog) -> list[str]:
         lines = list_lines(log.unconfirmed_summaries)
         notes.append(f"Kept as a sample, since only its label suggests a summary: {lines}.")
     return notes
+
+
+def _describe_sample(row: Row) -> str:
+    """Return the sample's number, with its first label, which may be that of a whole group."""
+    return f"{row.number} ({row.labels[0]})" if any(row.labels[:1]) else str(row.number)

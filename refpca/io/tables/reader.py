@@ -1,6 +1,6 @@
 """The table reader, which joins the stages."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from io import BufferedReader
 from itertools import batched, chain
 from math import isnan
@@ -36,6 +36,11 @@ class Samples:
         self.labels = [row.labels for row in rows]
         self.numbers = [row.number for row in rows]
         self.rows = [row.values for row in rows]
+
+    def align_results[T](self, results: Iterable[T]) -> list[T | None]:
+        """Given a result for each of `rows`, return one for each of `all_rows`: None if dropped."""
+        by_number = dict(zip(self.numbers, results))
+        return [by_number.get(row.number) for row in self.all_rows]
 
 
 class TableReader:
