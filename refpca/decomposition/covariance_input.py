@@ -41,7 +41,7 @@ def convert_covariance_matrix(
     order = table.shape[0]
     means = [(0, 1)] * order if mean is None else _convert_column_values(mean, "mean", table)
     scales = None if std is None else _convert_column_values(std, "std", table)
-    if scales and not (standardized or _is_correlation_matrix(table, scales)):
+    if scales and not (standardized or _is_standardized(table, scales)):
         scales = None  # A covariance matrix already holds the standard deviations.
     for j, (numerator, _) in enumerate(scales or ()):
         if numerator <= 0:
@@ -52,8 +52,10 @@ def convert_covariance_matrix(
     return Scatter(sample, [1] * order, exact.denominator, options.scale, lower=lower)
 
 
-def _is_correlation_matrix(table: Table, scales: list[Ratio]) -> bool:
+def _is_standardized(table: Table, scales: list[Ratio]) -> bool:
     """Return whether the diagonal is 1 rather than scales². Raise DataError if it is neither."""
+    if all(n == d for n, d in scales):  # The `scale_` of an unscaled model suits any matrix.
+        return True
     roots = [round_sqrt_ratio(*get_integer_ratio(row[j])) for j, row in enumerate(table.rows)]
     pairs = zip(roots, [round_ratio(*scale) for scale in scales])
     covariance_error = max(abs(root - s) / (max(root, abs(s)) or 1) for root, s in pairs)

@@ -30,6 +30,10 @@ def test_a_standardized_matrix_may_have_any_diagonal():
     assert pca.transform([[6, 10]]) == [[3, 2]]
 
 
+def test_std_of_ones_suits_any_matrix():
+    assert PCA().fit_covariance([[4, 0], [0, 1]], std=[1, 1]).transform([[6, 10]]) == [[6, 10]]
+
+
 def test_std_that_contradicts_a_covariance_matrix_raises():
     with pytest.raises(ValueError, match="omit std"):
         PCA().fit_covariance([[4, 1], [1, 9]], std=[2, 5])
