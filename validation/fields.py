@@ -55,7 +55,7 @@ def check_imputation(data):
     rows = [[x for row in frame for x in row if x is not None] for frame in frames]
     generator = Random(0)
     incomplete = [[None if generator.random() < 0.1 else x for x in row] for row in rows]
-    imputed = refpca.impute_missing(incomplete, 5)
+    imputed = refpca.impute_missing(incomplete, 5, scale=False)
     means = [refpca.mean(x for x in cell if x is not None) for cell in zip(*incomplete)]
     gaps = [(i, j) for i, row in enumerate(incomplete) for j, x in enumerate(row) if x is None]
     error = sum((imputed[i][j] - rows[i][j]) ** 2 for i, j in gaps)

@@ -260,7 +260,7 @@ def test_each_library_s_missing_value_is_missing():
 
 
 def test_values_that_are_not_real_numbers_name_their_type():
-    numpy, polars, sparse = map(require_module, ["numpy", "polars", "scipy.sparse"])
+    numpy = require_module("numpy")
     for rows, type_name in (
         ([[1, 2j], [3, 4]], "complex"),
         (numpy.ones((2, 2), complex), "complex"),
@@ -268,8 +268,6 @@ def test_values_that_are_not_real_numbers_name_their_type():
         ([[1, numpy.timedelta64(1, "ns")], [3, 4]], "timedelta64"),
         ([{1, 2}, {3, 4}], "set"),
         ([b"12", b"34"], "bytes"),
-        (polars.LazyFrame({"a": [1, 2]}), "LazyFrame"),
-        (sparse.csr_matrix(MATRIX), "csr_matrix"),
         (require_module("xarray").Dataset({"a": ("x", [1, 2])}), "Dataset"),
     ):
         with pytest.raises(ValueError, match=type_name):

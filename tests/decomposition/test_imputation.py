@@ -1,6 +1,7 @@
 from fractions import Fraction
-from math import nan
+from math import dist, nan
 from random import Random
+from statistics import fmean
 
 import pytest
 from pytest import approx
@@ -44,7 +45,7 @@ def test_each_gap_equals_its_shrunken_reconstruction():
     incomplete = delete_cells(generate_low_rank_rows(25, 6, [2, 1], noise=0.5))
     rows = impute_missing(incomplete, 2, scale=False)
     variances, components = reference.compute_pca(rows)
-    noise = sum(variances[2:]) / 4
+    noise = sum(variances[2:]) * 24 / (22 * 4 - 15)  # 15 of the 150 cells are gaps.
     means = [sum(column) / 25 for column in zip(*rows)]
     for given, row in zip(incomplete, rows):
         expected = means
@@ -95,3 +96,21 @@ def test_the_default_is_standardized_units():
     converted = [[None if row[0] is None else 1000 * row[0], *row[1:]] for row in rows]
     actual = [[row[0] / 1000, *row[1:]] for row in impute_missing(converted, 1)]
     assert compute_max_difference(actual, impute_missing(rows, 1)) < 1e-6
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("noise", [0, 0.1, 1])
+def test_too_many_components_are_no_worse_than_column_means(noise, seed):
+    rows = generate_low_rank_rows(30, 10, [1, 1], noise=noise, seed=seed)
+    generator = Random(seed)
+    incomplete = [
+        [x if j == i % 10 or generator.random() < 0.45 else None for j, x in enumerate(row)]
+        for i, row in enumerate(rows)
+    ]
+    means = [fmean(x for x in column if x is not None) for column in zip(*incomplete)]
+    baseline = [[m if x is None else x for x, m in zip(row, means)] for row in incomplete]
+    actual = impute_missing(incomplete, 5)
+    error = sum(dist(x, y) ** 2 for x, y in zip(actual, rows))
+    baseline_error = sum(dist(x, y) ** 2 for x, y in zip(baseline, rows))
+    # At noise=1 the result may be the means themselves, to the tolerance of the iteration.
+    assert error / baseline_error < (1 + 1e-7 if noise == 1 else 0.5)
