@@ -12,11 +12,10 @@ import refpca.sklearn
 
 from .comparison import Derived, Excluded, compare, define_call
 from .pca_reference import ReferencePCA, describe_rows, generate_rows, generate_weights
-from .pca_rotation import compare_rotation
 from .printed import compare_text
+from .rotations import METHODS, compare_rotation
 from .topics import Topic
 
-ROTATIONS = [None, "varimax", "quartimax", "equamax", "parsimax", "promax", "oblimin", "geomin"]
 MODEL_OPTIONS = {
     "solver": ["auto", "jacobi", "charpoly", "svd", "exact"],
     "n_components": [3, None],
@@ -26,7 +25,7 @@ MODEL_OPTIONS = {
     "whiten": [False, True],
     "ddof": [1, 0],
     "weighted": [False, True],
-    "rotation": ROTATIONS,
+    "rotation": [None, *METHODS],
     "normalize": [True, False],
 }
 PARAMETER_NAMES = ("n_components", "center", "scale", "ddof", "whiten", "solver")
@@ -147,11 +146,18 @@ def compare_pca(case, directory):
     if case["rotation"]:
         model = pca.rotated(case["normalize"], method=case["rotation"])
         reference = ReferencePCA(*arguments, model.rotation_)
-        yield from compare_rotation(reference, case)
+        yield from compare_model_rotation(reference, case)
     if case["loaded"]:
         refpca.save(model, directory / "model.json")
         model = refpca.load(directory / "model.json")
     yield from compare(model, define_model(reference, new_rows, is_proved), "model")
+
+
+def compare_model_rotation(reference, case):
+    """Compare the rotation of the components that have variance with its method's definition."""
+    rank = reference.rank
+    loadings, rotation = reference.unrotated_loadings[:rank], reference.rotation[:rank, :rank]
+    yield from compare_rotation(loadings, rotation, case["rotation"], case["normalize"])
 
 
 def select_count(sample, n_components, min_variance=None):

@@ -9,7 +9,7 @@ import numpy as np
 import refpca
 
 from .comparison import Excluded, compare
-from .pca import MODEL_OPTIONS, get_parameters
+from .pca import MODEL_OPTIONS, compare_model_rotation, get_parameters
 from .pca_figures import compare_figures
 from .pca_reference import (
     FALSE_ALARM_RATE,
@@ -19,8 +19,8 @@ from .pca_reference import (
     generate_rows,
     generate_weights,
 )
-from .pca_rotation import OBLIQUE_METHODS, compare_rotation
 from .printed import compare_text, extract_text, run_command, write_csv
+from .rotations import OBLIQUE_METHODS
 from .statistics import compute_pairwise_matrix, remove_cells
 from .topics import Topic
 
@@ -118,7 +118,7 @@ def compare_commands(case, directory):
         fields |= define_json(unrotated.define_proof())
     if case["rotation"]:
         reference = ReferencePCA(*reference_arguments, document["rotated"]["rotation"])
-        yield from compare_rotation(reference, case)
+        yield from compare_model_rotation(reference, case)
         fields["rotated"] = define_json(reference.define_axes()) | {
             "rotation": reference.rotation,
             "method": case["rotation"],
@@ -160,7 +160,8 @@ def compare_transform(reference, model_path, rows, names):
         return  # Without a residual, the leading variable is chosen by rounding errors.
 
     limits, statistics = reference.compute_control_limits(), reference.compute_statistics(rows)
-    ratios = np.array([statistics[name] / limits[name] for name in statistics])
+    with np.errstate(divide="ignore"):  # The limit is 0 if the training rows have no residual.
+        ratios = np.array([statistics[name] / limits[name] for name in statistics])
     parts = np.array(list(reference.compute_contributions(rows).values()))
     leading_indices = parts[ratios.argmax(axis=0), np.arange(len(rows))].argmax(axis=1)
     alarms = ratios.max(axis=0) > 1
