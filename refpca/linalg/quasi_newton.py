@@ -8,7 +8,7 @@ from ..core.compat import TYPE_CHECKING, dot
 if TYPE_CHECKING:
     from ..core.types import Vector
 
-MAX_STORED_STEPS = 10
+MAX_STORED_STEPS = 60  # Enough for the whole Hessian of a small, ill-conditioned problem.
 
 
 class StepHistory:

@@ -139,6 +139,7 @@ def rotate_oblique(
         SCREENING_STEP,
         problem,
         min_restarts,
+        is_oblique=True,
     )
     rotation, correlation = scale_rotation(best.rotation)
     exponent = degree * problem.loading_exponent

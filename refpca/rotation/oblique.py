@@ -6,7 +6,8 @@ Gᵢⱼ = Σ over the variables of ∂Q/∂Lᵢ · Lⱼ, its effect to first ord
 
     ∂Q/∂Eᵢⱼ = Gᵢⱼ - Φᵢⱼ Gⱼⱼ.
 
-The steps are quasi-Newton steps, which converge to rounding in tens of iterations.
+The steps are quasi-Newton steps, which usually converge to rounding in tens of iterations. Each is
+applied as a Cayley transform, I + E + E²/2 + ..., so that a skew-symmetric E is a pure rotation.
 """
 
 from math import sqrt
@@ -17,6 +18,7 @@ from ..core.floats import EPS
 from ..linalg.inversion import invert_matrix
 from ..linalg.quasi_newton import StepHistory
 from ..linalg.vectors import multiply_matrices
+from .cayley import compute_cayley_transform
 from .starts import Optimum
 
 if TYPE_CHECKING:
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
 MAX_ITERATIONS = 5000
 MAX_STALLED_ITERATIONS = 20  # Without progress in the value or the gradient: rounding is reached.
 SCREENING_STEP = 0.003  # The tolerance at which starts are compared.
-MAX_STEP = 0.9  # Of Σⱼ |Eᵢⱼ|. Below 1, I + E cannot be singular.
+MAX_STEP = 0.9  # Of Σⱼ |Eᵢⱼ|. Below 2, the Cayley transform is invertible.
 MIN_DECREASE = 1e-4  # Armijo's constant: the fraction of the predicted decrease that is required.
 
 
@@ -52,19 +54,24 @@ class Iterate(Optimum):
         variable_lengths = list(map(hypot, *pattern))
         products = []  # G / 2, since ∂Q/∂L = 2 L ∂Q/∂s.
         sensitivity = abs(loss)  # An error of ε times a variable's length is in each loading.
-        self.curvatures = []
+        direct_curvatures = []  # Without the rescaling.
         for factor, weights in zip(pattern, derivatives):
             weighted = [w * x for w, x in zip(weights, factor)]
             products.append([dot(weighted, other) for other in pattern])
             sensitivity += dot(map(abs, weighted), variable_lengths)
             weights = list(map(abs, weights))
-            self.curvatures += [2 * dot(weights, s) or 1.0 for s in squares]
+            direct_curvatures.append([2 * dot(weights, s) for s in squares])
         super().__init__(rotation, loss, sensitivity)
         self.rounding_error = 16 * EPS * sensitivity
         self.gradient = [
             2 * (g - correlation[i][j] * products[j][j])
             for i, row in enumerate(products)
             for j, g in enumerate(row)
+        ]
+        self.curvatures = [  # The rescaling lengthens factor j by (1 - Φᵢⱼ²) Eᵢⱼ² / 2.
+            h + 2 * abs(products[j][j]) * max(1 - correlation[i][j] ** 2, 0.0) or 1.0
+            for i, row in enumerate(direct_curvatures)
+            for j, h in enumerate(row)
         ]
         self.step_size = max([abs(g) / h for g, h in zip(self.gradient, self.curvatures)])
 
@@ -104,9 +111,9 @@ def search_line(
     length = MAX_STEP / max(MAX_STEP, max(row_sums))
     while length > EPS:
         scaled_step = [length * e for e in step]
-        update = [scaled_step[i * count : (i + 1) * count] for i in range(count)]
-        for i, row in enumerate(update):
-            row[i] = 1.0
+        update = compute_cayley_transform(
+            [scaled_step[i * count : (i + 1) * count] for i in range(count)]
+        )
         # Near the minimum a decrease is lost in rounding errors, and only the gradient guides.
         required_loss = current.loss + MIN_DECREASE * dot(scaled_step, current.gradient)
         updated = Iterate(loadings, criterion, multiply_matrices(update, current.rotation))

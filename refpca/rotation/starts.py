@@ -6,12 +6,13 @@ are only screened: they stop at a loose tolerance, which takes a fraction of the
 
 from math import cos, pi, sin, sqrt
 
-from ..core.compat import TYPE_CHECKING, hypot
+from ..core.compat import TYPE_CHECKING, dot, hypot
 from ..core.errors import ConvergenceError
 from ..core.floats import EPS
 from ..linalg.conventions import argsort_descending, get_leading_sign
+from ..linalg.eigen import eigen
 from ..linalg.givens import rotate_vectors
-from ..linalg.vectors import make_coordinate_vector
+from ..linalg.vectors import make_coordinate_vector, multiply_matrices
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
@@ -23,6 +24,7 @@ SCREENING_ERROR = 3e-3  # A relative difference in loss that a loose tolerance c
 MIN_RESTARTS = 5
 MAX_DEFAULT_RESTARTS = 20
 MAX_EXTENDED_FACTORS = 20  # With more factors, starts are slow and nearly always differ.
+MAX_MINOR_RATIO = 0.05  # An axis dominates if all the others have less of its variance than this.
 
 
 class Optimum:
@@ -43,6 +45,7 @@ def find_best_optimum(
     screening_tolerance: float,
     problem: RotationProblem,
     min_restarts: int = MIN_RESTARTS,
+    is_oblique: bool = False,
 ) -> Optimum:
     """Return the best of `first` and the optima reached from `problem.restarts` random starts.
 
@@ -50,13 +53,24 @@ def find_best_optimum(
     is None, the search ends after `min_restarts` starts if all have reached the same loss or
     there are many factors, and otherwise after MAX_DEFAULT_RESTARTS.
 
+    If one principal axis dominates, optima differ only by the small factors, so the screening is
+    finer. An oblique optimum then either divides that axis among the factors, as `first` may, or
+    keeps it as a general factor. Random starts seldom reach the second kind, so they begin there.
+
     Args:
         optimize: takes a start and a tolerance, which is 0 for full convergence.
     """
     best = first
     restart_count = min_restarts if problem.restarts is None else problem.restarts
     may_extend = problem.restarts is None and len(problem.loadings) <= MAX_EXTENDED_FACTORS
-    for index, start in enumerate(generate_starts(problem.loadings, problem.seed)):
+    starts = generate_starts(problem.loadings, problem.seed)
+    axes, minor_ratio = find_principal_axes(problem.loadings)
+    if minor_ratio < MAX_MINOR_RATIO and len(axes) > 1:
+        screening_tolerance *= sqrt(minor_ratio)
+        if is_oblique:
+            starts = generate_minor_starts(problem.loadings, axes, problem.seed)
+            may_extend = False
+    for index, start in enumerate(starts):
         if index == restart_count:
             break
         try:
@@ -87,6 +101,18 @@ def generate_starts(factors: Matrix, seed: int) -> Iterator[Matrix]:
             angle = (seed >> 16) * pi / 2**15
             rotate_vectors(start[i], start[j], cos(angle), sin(angle))
         yield start
+
+
+def find_principal_axes(factors: Matrix) -> tuple[Matrix, float]:
+    """Return the rotation to principal axes, and the others' variance relative to the first's."""
+    variances, axes = eigen([[dot(a, b) for b in factors] for a in factors], "qr")
+    return axes, max(sum(variances[1:]), 0.0) / variances[0] if variances[0] else 0.0
+
+
+def generate_minor_starts(factors: Matrix, axes: Matrix, seed: int) -> Iterator[Matrix]:
+    """Yield starts that keep the first of the principal `axes`, and mix the others."""
+    for start in generate_starts(multiply_matrices(axes[1:], factors), seed):
+        yield axes[:1] + multiply_matrices(start, axes[1:])
 
 
 def list_pairs(count: int) -> list[tuple[int, int]]:

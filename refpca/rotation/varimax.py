@@ -8,6 +8,8 @@ A variance is mean(s²) - mean(s)². Weighting the second term by γ gives the *
 changes one term of the angle's formula. Varimax has γ = 1.
 """
 
+__lazy_modules__ = ["refpca.rotation.orthomax_newton"]
+
 from math import atan2, cos, pi, sin, sqrt
 
 from ..core.compat import TYPE_CHECKING, dot
@@ -15,6 +17,7 @@ from ..core.errors import ConvergenceError
 from ..core.floats import EPS
 from ..linalg.givens import rotate_vectors
 from ..linalg.vectors import make_identity, multiply_matrices
+from .orthomax_newton import generate_newton_rotations
 from .problem import RotationProblem
 from .result import RotationResult
 from .starts import Optimum, find_best_optimum, list_pairs
@@ -22,7 +25,7 @@ from .starts import Optimum, find_best_optimum, list_pairs
 if TYPE_CHECKING:
     from ..core.types import Matrix, StepObserver, TableLike, Vector
 
-MAX_SWEEPS = 20000  # Tens are usual. Convergence is linear, and slow on structureless factors.
+MAX_SWEEPS = 20000  # Tens are usual.
 SCREENING_ANGLE = 0.02  # The tolerance, in radians, at which starts are compared.
 
 # If pairs still move after several sweeps, each angle is multiplied by OVER_RELAXATION, which
@@ -84,7 +87,13 @@ def maximize_criterion(
     factors = multiply_matrices(rotation, loadings)
     pairs = list_pairs(len(factors))
     relaxation = 1.0
+    # Sweeps converge linearly. Newton steps join them once they have cost about as much as one.
+    newton_sweep = 2 * PLAIN_SWEEPS + len(pairs) ** 2 // len(factors[0])
     for sweep in range(1, MAX_SWEEPS + 1):
+        if sweep > newton_sweep:
+            relaxation = 1.0
+            step = find_newton_rotation(factors, gamma)
+            factors, rotation = multiply_matrices(step, factors), multiply_matrices(step, rotation)
         largest_angle = 0.0
         for i, j in pairs:
             angle = compute_best_angle(factors[i], factors[j], gamma)
@@ -102,6 +111,16 @@ def maximize_criterion(
         if sweep == PLAIN_SWEEPS and largest_angle > SLOW_CONVERGENCE_ANGLE:
             relaxation = OVER_RELAXATION
     raise ConvergenceError("The orthomax rotation", f"MAX_SWEEPS={MAX_SWEEPS} sweeps")
+
+
+def find_newton_rotation(factors: Matrix, gamma: float) -> Matrix:
+    """Return the least damped Newton rotation that does not lower the criterion, or I."""
+    rounding_error = 16 * EPS * max(gamma, 1.0) * compute_criterion(factors, 0.0)
+    required_value = compute_criterion(factors, gamma) - rounding_error
+    for rotation in generate_newton_rotations(factors, gamma):
+        if compute_criterion(multiply_matrices(rotation, factors), gamma) >= required_value:
+            return rotation
+    return make_identity(len(factors))
 
 
 def compute_criterion(factors: Matrix, gamma: float = 1.0) -> float:
