@@ -5,14 +5,14 @@ The arithmetic is exact, so no tolerance decides which proportions are zero.
 
 from ..core.compat import TYPE_CHECKING, dot, hypot
 from ..core.conversion import convert_table
-from ..core.errors import DataError
+from ..core.errors import ConvergenceError, DataError
 from ..core.floats import check_overflow
 from ..core.immutable import Immutable
 from ..core.limits import check_size_limit
 from ..exact.integers import convert_to_integer_matrix, convert_to_integers
 from ..exact.products import compute_gram_matrix
 from ..exact.rounding import round_ratio, round_sqrt_ratio
-from ..linalg.block_pivoting import MAX_CACHED_SUPPORTS, solve_by_block_pivoting
+from ..linalg.block_pivoting import MAX_CACHED_SUPPORTS, NonnegativeSolver, solve_by_block_pivoting
 from ..linalg.pseudoinverse import compute_right_inverse
 from ..linalg.scaling import scale_to_floats
 from ..reporting.document import Document, Summarized
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from ..core.types import IntegerRows, Label, Matrix, Number, TableLike, Vector
     from ..exact.integers import IntegerMatrix
 
-MAX_END_MEMBERS = 50  # The exact inverse for each support costs about count⁵.
+MAX_END_MEMBERS = 50  # The exact elimination for each support costs about count⁵.
+MIN_ESTIMATED_MEMBERS = 11  # With fewer, all the supports are cheap and fit in the cache.
 
 
 class Unmixing(Immutable, Summarized):
@@ -107,7 +108,7 @@ class ExactSimplex:
         # Adding 1 to every entry only shifts ν, and makes G positive definite even if E has a
         # zero row, or more rows than columns.
         self.gram = [[x + 1 for x in row] for row in compute_gram_matrix(members.numerators)]
-        self._inverses: dict[tuple[int, ...], IntegerRows] = {}
+        self._triangles: dict[tuple[int, ...], IntegerRows] = {}
 
     def compute_weights(self, sample: list[Number]) -> list[int]:
         """Return a positive multiple of the proportions of the nearest mixture."""
@@ -116,7 +117,7 @@ class ExactSimplex:
 
         def solve_on_support(support: tuple[int, ...]) -> list[int]:
             right_side = [b[i] for i in support] + [denominator]
-            *weights, multiplier = [dot(row, right_side) for row in self._get_inverse(support)]
+            *weights, multiplier = _solve_eliminated(self._get_triangle(support), right_side)
             scale = sum(weights) // denominator  # The multiple of the solution that we hold.
             values = [0] * len(b)
             for i, weight in zip(support, weights):
@@ -126,7 +127,28 @@ class ExactSimplex:
                 for i in range(len(b))
             ]
 
-        return solve_by_block_pivoting(solve_on_support, range(len(b)))
+        support = self._estimate_support(numerators, denominator)
+        return solve_by_block_pivoting(solve_on_support, support)
+
+    def _estimate_support(self, numerators: Sequence[int], denominator: int) -> list[int]:
+        """Return the support that floats find for a sample. It affects only the running time.
+
+        With D = E - s, the y ≥ 0 that minimizes ‖y D‖² + (Σ y - 1)² is a multiple of x.
+        """
+        indices = list(range(len(self.gram)))
+        if len(indices) < MIN_ESTIMATED_MEMBERS:
+            return indices
+        differences: Matrix = [
+            [e * denominator - s * self.members.denominator for e, s in zip(row, numerators)]
+            for row in self.members.numerators
+        ]
+        rows = scale_to_floats(differences, target_exponent=0)[0]
+        solver = NonnegativeSolver([[dot(a, b) + 1 for b in rows] for a in rows])
+        try:
+            y = solver.minimize_quadratic([1.0] * len(rows), indices, len(rows))
+        except ArithmeticError, ConvergenceError:  # Too ill-conditioned for floats.
+            return indices
+        return [i for i in indices if y[i] > 0]
 
     def compute_distance(self, sample: list[Number], weights: list[int]) -> float:
         """Return the distance from the sample to the mixture with these relative weights."""
@@ -139,16 +161,14 @@ class ExactSimplex:
         common = mixture_denominator * denominator
         return round_sqrt_ratio(dot(differences, differences), common * common)
 
-    def _get_inverse(self, support: tuple[int, ...]) -> IntegerRows:
-        """Return a positive multiple of the inverse of the system for x and ν on the support."""
-        if support not in self._inverses:
-            if len(self._inverses) >= MAX_CACHED_SUPPORTS:
-                self._inverses.clear()
-            system = [[self.gram[i][j] for j in support] + [1] for i in support]
-            system.append([1] * len(support) + [0])
-            adjugate = _compute_adjugate(system)  # The determinant of such a system is negative.
-            self._inverses[support] = [[-x for x in row] for row in adjugate]
-        return self._inverses[support]
+    def _get_triangle(self, support: tuple[int, ...]) -> IntegerRows:
+        """Return the eliminated system for x and ν on the support."""
+        if support not in self._triangles:
+            if len(self._triangles) >= MAX_CACHED_SUPPORTS:
+                self._triangles.clear()
+            upper = [[self.gram[i][j] for j in support if j >= i] + [1] for i in support]
+            self._triangles[support] = _eliminate_symmetric(upper + [[0]])
+        return self._triangles[support]
 
 
 def _check_affine_independence(members: IntegerRows) -> None:
@@ -162,18 +182,38 @@ def _check_affine_independence(members: IntegerRows) -> None:
         raise DataError("end_members", reason)
 
 
-def _compute_adjugate(a: IntegerRows) -> IntegerRows:
-    """Return det(A)·A⁻¹ by fraction-free Gauss-Jordan elimination. No leading minor may be zero."""
-    order = len(a)
-    rows = [row + [int(i == j) for j in range(order)] for i, row in enumerate(a)]
+def _eliminate_symmetric(upper: IntegerRows) -> IntegerRows:
+    """Return the triangle that fraction-free elimination (Bareiss) leaves of a symmetric A.
+
+    Each row, given or returned, starts at the diagonal. No leading minor may be zero.
+    """
+    rows = upper[:]
     previous_pivot = 1
-    for k in range(order):
-        pivot, *pivot_row = rows[k]
-        # Each entry is a minor, so the division is exact. The eliminated column is dropped.
-        rows = [
-            [(pivot * x - row[0] * y) // previous_pivot for x, y in zip(row[1:], pivot_row)]
-            for row in rows
-        ]
-        rows[k] = pivot_row
-        previous_pivot = pivot
+    for k, pivot_row in enumerate(rows):
+        # An entry x becomes (pivot·x - pivot_row[offset]·y) / previous_pivot, which is a minor and
+        # so an integer. Ratios with `shift` fraction bits give it within ½, and save the divisions.
+        shift = max([abs(x) for row in rows[k:] for x in row]).bit_length() + 2
+        half = 1 << (shift - 1)
+        ratios = [(y << shift) // previous_pivot for y in pivot_row]
+        for offset in range(1, len(pivot_row)):
+            rows[k + offset] = [
+                (ratios[0] * x - ratios[offset] * y + half) >> shift
+                for x, y in zip(rows[k + offset], pivot_row[offset:])
+            ]
+        previous_pivot = pivot_row[0]
     return rows
+
+
+def _solve_eliminated(triangle: IntegerRows, b: list[int]) -> list[int]:
+    """Return |det A|·A⁻¹ b, given the result of `_eliminate_symmetric` for A."""
+    eliminated = []
+    previous_pivot = 1
+    for row in triangle:
+        eliminated.append(b[0])
+        b = [(row[0] * x - y * b[0]) // previous_pivot for x, y in zip(b[1:], row[1:])]
+        previous_pivot = row[0]
+    scale = abs(previous_pivot)  # The last pivot is det A.
+    solution: list[int] = []
+    for row, value in zip(triangle[::-1], eliminated[::-1]):
+        solution.insert(0, (scale * value - dot(row[1:], solution)) // row[0])
+    return solution

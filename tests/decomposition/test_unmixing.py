@@ -1,6 +1,6 @@
 from fractions import Fraction
 from itertools import combinations
-from math import dist, hypot
+from math import dist, hypot, sumprod
 from random import Random
 
 import mpmath
@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 
 from refpca.core.containers import Container
+from refpca.decomposition import unmixing
 from refpca.decomposition.unmixing import unmix_samples
 from refpca.oracle.generators import multiply_reproducibly, scale_matrix
 from tests.decomposition.mixtures import END_MEMBERS, generate_mixtures
@@ -103,3 +104,16 @@ def test_labeled_columns_are_matched_by_name():
 def test_invalid_end_members_raise_value_error(members, message):
     with pytest.raises(ValueError, match=message):
         unmix_samples([[1, 1]], members)
+
+
+@pytest.mark.parametrize("support_size", [3, 50])
+def test_fifty_end_members_need_one_exact_elimination(support_size, monkeypatch):
+    generator = Random(0)
+    members = [[generator.randrange(1000) for _ in range(60)] for _ in range(50)]
+    weights = [generator.randint(1, 9) * (i < support_size) for i in range(50)]
+    sample = [Fraction(sumprod(weights, column), sum(weights)) for column in zip(*members)]
+    calls = []
+    eliminate = unmixing._eliminate_symmetric
+    monkeypatch.setattr(unmixing, "_eliminate_symmetric", lambda a: calls.append(a) or eliminate(a))
+    assert unmix_samples([sample], members).proportions == [[w / sum(weights) for w in weights]]
+    assert len(calls) == 1
