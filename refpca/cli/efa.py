@@ -13,7 +13,7 @@ import warnings
 from argparse import ArgumentParser, Namespace
 from math import isnan
 
-from ..core.errors import IndefiniteMatrixError, IndefiniteMatrixWarning
+from ..core.errors import IndefiniteMatrixWarning
 from ..core.types import Matrix
 from ..decomposition.correlation_input import (
     Correlations,
@@ -88,7 +88,6 @@ def run_command(args: Namespace) -> CommandResult:
         scores_file = args.scores and outputs.open_file(args.scores)
         check_variable_count(0, len(table.names))
         correlations, rows = read_correlations(table, args)
-        correlations.check_nonsingular()
         diagnostics = Diagnostics(correlations, args.seed, args.k is None or has_figures)
         n_factors = diagnostics.choose_factor_count() if args.k is None else args.k
         model = fit_factor_model(correlations, n_factors, args.method)
@@ -139,15 +138,9 @@ def read_correlations(table: TableReader, args: Namespace) -> tuple[Correlations
         matrix = correlation_matrix(add_column_names(values, table), pairwise=True)
     columns = [[x for x in column if not isnan(x)] for column in zip(*values)]
     n_samples = count_fewest_pairs(values) if args.n_samples is None else args.n_samples
-    try:
-        means, deviations = list(map(mean, columns)), list(map(std, columns))
-        named_matrix = add_column_names(matrix, table)
-        return convert_correlation_matrix(named_matrix, n_samples, means, deviations), rows
-    except IndefiniteMatrixError as error:
-        raise ValueError(
-            f"the pairwise correlation matrix has the eigenvalue {error.min_eigenvalue:.6g}, so "
-            "no factor model fits it: omit --pairwise, or --exclude the most incomplete columns"
-        )
+    means, deviations = list(map(mean, columns)), list(map(std, columns))
+    named_matrix = add_column_names(matrix, table)
+    return convert_correlation_matrix(named_matrix, n_samples, means, deviations), rows
 
 
 def count_fewest_pairs(values: Matrix) -> int:
@@ -157,16 +150,25 @@ def count_fewest_pairs(values: Matrix) -> int:
 
 
 class Diagnostics:
-    """The KMO measure; and, if n is known, Bartlett's test and any parallel analysis."""
+    """The KMO measure; and, if n is known, Bartlett's test and any parallel analysis.
+
+    An indefinite matrix has only the parallel analysis.
+    """
 
     def __init__(self, correlations: Correlations, seed: int, simulates: bool) -> None:
         matrix = correlations.matrix
-        self.kmo = compute_kmo(matrix)
+        self.variable_count = len(matrix)
+        self.negative_eigenvalue = correlations.negative_eigenvalue
+        self.kmo = None
+        if not self.negative_eigenvalue:
+            correlations.check_nonsingular()  # Its error names the columns.
+            self.kmo = compute_kmo(matrix)
         self.bartlett = None
         self.parallel = None
         if correlations.n_samples:
             n_samples = int(correlations.n_samples)
-            self.bartlett = run_bartlett_test(matrix, n_samples)
+            if not self.negative_eigenvalue:
+                self.bartlett = run_bartlett_test(matrix, n_samples)
             if simulates:
                 self.parallel = run_parallel_analysis(matrix, n_samples, seed)
 
@@ -174,15 +176,21 @@ class Diagnostics:
         """Return the count that parallel analysis suggests, as far as the variables allow."""
         if not (self.parallel and self.parallel.n_factors):
             raise ValueError("parallel analysis finds no factor above chance: give -k to fit some")
-        max_count = compute_max_factor_count(len(self.kmo.per_variable))
+        max_count = compute_max_factor_count(self.variable_count)
         return min(self.parallel.n_factors, max(max_count, 1))
 
     def format_sentences(self, model: FactorModel) -> list[str]:
         """Return a sentence for each result."""
-        lowest, name = min(zip(self.kmo.per_variable, model.get_variable_names()))
-        sentences = [
-            f"KMO measure: {self.kmo.overall:.3f}; the lowest is {lowest:.3f}, for {name}."
-        ]
+        if self.kmo:
+            lowest, name = min(zip(self.kmo.per_variable, model.get_variable_names()))
+            sentences = [
+                f"KMO measure: {self.kmo.overall:.3f}; the lowest is {lowest:.3f}, for {name}."
+            ]
+        else:
+            sentences = [
+                f"The correlation matrix has the eigenvalue {self.negative_eigenvalue:.3g}, so the "
+                "KMO measure and Bartlett's test are undefined. Scores use the fitted correlations."
+            ]
         if test := self.bartlett:
             result = format_test(test.chi_square, test.degrees_of_freedom, test.p_value)
             sentences.append(f"Bartlett's test of sphericity: {result}.")

@@ -78,15 +78,17 @@ class IndefiniteMatrixError(ValueError):
         min_eigenvalue: the smallest eigenvalue, after scaling the matrix to a unit diagonal.
     """
 
-    def __init__(self, min_eigenvalue: float) -> None:
+    def __init__(self, min_eigenvalue: float, remedy: str = "") -> None:
         super().__init__(
             "not a covariance matrix: it is not positive semidefinite, and its correlation "
             + f"matrix has the eigenvalue {min_eigenvalue:.6g}"
+            + (f"; {remedy}" if remedy else "")
         )
         self.min_eigenvalue = min_eigenvalue
+        self._remedy = remedy
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (self.min_eigenvalue,)
+        return type(self), (self.min_eigenvalue, self._remedy)
 
 
 class IndefiniteMatrixWarning(WarningBase):

@@ -3,11 +3,11 @@
 from math import sqrt
 
 from ..core.compat import TYPE_CHECKING
-from ..core.errors import DataError
+from ..core.errors import DataError, IndefiniteMatrixError
 from ..core.floats import EPS
 from ..core.limits import check_size_limit
 from ..exact.rounding import round_ratio
-from ..linalg.definiteness import has_eigenvalues_above
+from ..linalg.definiteness import find_negative_eigenvalue, has_eigenvalues_above
 from ..linalg.eigen import eigen
 from ..linalg.inversion import invert_matrix
 from ..reporting.formatting import format_list
@@ -32,8 +32,11 @@ class SingularMatrixError(DataError):
 class Correlations:
     """The p x p correlation `matrix` in floats, its `standardization`, and `n_samples` or None.
 
+    `negative_eigenvalue` is None, unless the matrix is indefinite, as a pairwise one can be.
+
     Raises:
         DataError: if there is only one variable, or if a variable is constant.
+        IndefiniteMatrixError: if a correlation is outside [-1, 1].
     """
 
     def __init__(self, scatter: Scatter) -> None:
@@ -47,9 +50,19 @@ class Correlations:
             raise DataError(location, "a constant variable has no correlations: remove it")
         r = scatter.build_matrix()
         self.matrix = [[round_ratio(x, r.denominator) for x in row] for row in r.numerators]
+        self.negative_eigenvalue = find_negative_eigenvalue(self.matrix)
+        if self.negative_eigenvalue and max([max(map(abs, row)) for row in self.matrix]) > 1 + sqrt(
+            EPS
+        ):
+            raise IndefiniteMatrixError(self.negative_eigenvalue)
 
     def check_nonsingular(self) -> None:
-        """Raise SingularMatrixError if rounding errors would spoil half the digits of R⁻¹."""
+        """Raise SingularMatrixError if rounding errors would spoil half the digits of R⁻¹.
+
+        An indefinite matrix raises IndefiniteMatrixError.
+        """
+        if self.negative_eigenvalue:
+            raise IndefiniteMatrixError(self.negative_eigenvalue)
         order = len(self.matrix)
         if self.n_samples is not None and self.n_samples <= order:
             reason = f"{self.n_samples} samples of {order} variables have a singular correlation "
@@ -65,7 +78,7 @@ class Correlations:
         )
 
     def compute_inverse(self) -> Matrix:
-        """Return R⁻¹, or raise SingularMatrixError."""
+        """Return R⁻¹, or raise the errors of `check_nonsingular`."""
         self.check_nonsingular()
         return invert_matrix(self.matrix)
 
@@ -85,7 +98,10 @@ def convert_correlation_matrix(
     matrix: TableLike, n_samples: int | None, mean: VectorLike = None, std: VectorLike = None
 ) -> Correlations:
     """Return the correlations of a covariance or correlation matrix, as `PCA.fit_covariance`."""
-    return Correlations(convert_covariance_matrix(matrix, mean, n_samples, std, _MatrixOptions()))
+    options = _MatrixOptions()
+    return Correlations(
+        convert_covariance_matrix(matrix, mean, n_samples, std, options, allow_indefinite=True)
+    )
 
 
 def check_variable_count(row_count: int, column_count: int) -> None:

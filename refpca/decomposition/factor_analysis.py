@@ -10,7 +10,7 @@ explain the correlations, where principal components explain the variances too.
 """
 
 from ..core.compat import TYPE_CHECKING
-from ..core.errors import NotFittedError, ParameterError
+from ..core.errors import IndefiniteMatrixError, NotFittedError, ParameterError
 from ..core.parameters import validate_choice, validate_integer
 from ..reporting.document import Document, Summarized
 from .correlation_input import convert_correlation_matrix, correlate_rows
@@ -135,8 +135,20 @@ def fit_factor_model(correlations: Correlations, n_factors: int, method: str) ->
             + f"{variable_count} variables have correlations"
         )
         raise ParameterError("n_factors", requirement, n_factors)
-    inverse = correlations.compute_inverse()
-    misfit = extract_factors(EXTRACTION_METHODS[method], correlations.matrix, inverse, n_factors)
+    matrix = correlations.matrix
+    # What regression on other variables leaves unexplained is an upper bound on a uniqueness.
+    if not correlations.negative_eigenvalue:
+        inverse = correlations.compute_inverse()
+        unexplained = [1 / row[j] for j, row in enumerate(inverse)]
+    elif method == "principal_axis":  # Only regression on a single variable is defined.
+        inverse = None
+        unexplained = [
+            1 - max([r * r for r in row[:j] + row[j + 1 :]]) for j, row in enumerate(matrix)
+        ]
+    else:
+        remedy = "maximum likelihood cannot fit it, but the method principal_axis can"
+        raise IndefiniteMatrixError(correlations.negative_eigenvalue, remedy)
+    misfit = extract_factors(EXTRACTION_METHODS[method], matrix, unexplained, n_factors)
     return FactorModel(FactorFit(correlations, inverse, misfit, method))
 
 

@@ -24,9 +24,12 @@ if TYPE_CHECKING:
     from ..core.types import Matrix, Vector
 
 MIN_LIKELIHOOD_UNIQUENESS = 0.005  # As in R's factanal. The likelihood may have no maximum above 0.
-COMPETING_FACTOR_RATIO = 0.25
+COMPETING_FACTOR_RATIO = 0.1
+MAX_ALWAYS_RESTARTED_VARIABLES = 20  # With so few, local minima are likeliest and starts are cheap.
 START_SPREAD = 0.6  # Further starts lie up to this fraction below the upper bounds.
-START_PRIMES = (2, 3, 5, 7, 11)  # One for each further start.
+START_PRIMES = (2, 3, 5, 7, 11)  # One for each scattered start.
+MAX_HEYWOOD_STARTS = 12
+HEYWOOD_START_RATIO = 0.05  # Of the upper bound on the uniqueness.
 
 
 class UnidentifiedModelError(DataError):
@@ -168,8 +171,12 @@ class Misfit(Evaluation):
         ]
 
 
-def extract_factors(method: Method, correlation: Matrix, inverse: Matrix, n_factors: int) -> Misfit:
+def extract_factors(
+    method: Method, correlation: Matrix, unexplained: Vector, n_factors: int
+) -> Misfit:
     """Return the least misfit that any start reaches, with no uniqueness below its bound.
+
+    `unexplained` holds an upper bound on each uniqueness, below which the starts lie.
 
     Raises:
         UnidentifiedModelError: if nearby loadings fit equally well.
@@ -183,16 +190,17 @@ def extract_factors(method: Method, correlation: Matrix, inverse: Matrix, n_fact
             lambda x: Misfit(method, correlation, n_factors, x), start, bound
         )
 
-    # What regression on the other variables leaves unexplained is an upper bound on ψ.
-    unexplained = [1 / row[j] for j, row in enumerate(inverse)]
-    best = minimize_misfit([(1 - n_factors / (2 * len(inverse))) * u for u in unexplained])
+    first_start = [(1 - n_factors / (2 * len(unexplained))) * u for u in unexplained]
+    best = minimize_misfit(first_start)
 
     # Local minima arise if a uniqueness is at its bound, or another factor competes with the last.
     last_excess, next_excess = [
         v - method.baseline for v in best.values[n_factors - 1 : n_factors + 1]
     ]
-    if bound in best.x or next_excess > COMPETING_FACTOR_RATIO * last_excess:
-        for start in generate_starts(unexplained):
+    has_competitor = next_excess > COMPETING_FACTOR_RATIO * last_excess
+    if bound in best.x or has_competitor or len(unexplained) <= MAX_ALWAYS_RESTARTED_VARIABLES:
+        starts = list(generate_starts(unexplained))
+        for start in starts + list(generate_heywood_starts(first_start, best)):
             try:
                 candidate = minimize_misfit(start)
             except ConvergenceError:  # This start leads to no minimum. The best so far is one.
@@ -216,6 +224,19 @@ def generate_starts(upper_bounds: Vector) -> Iterator[Vector]:
         start = upper_bounds[:]
         for rank, j in enumerate(order):
             start[j] *= 1 - START_SPREAD * ((rank + 1) * sqrt(prime) % 1)
+        yield start
+
+
+def generate_heywood_starts(first_start: Vector, misfit: Misfit) -> Iterator[Vector]:
+    """Yield starts at which one uniqueness is small, so that a factor fits that variable alone.
+
+    The variables with the most weight in the last factor and its competitor come first.
+    """
+    competitors = misfit.vectors[max(misfit.factor_count - 1, 0) : misfit.factor_count + 1]
+    weights = [dot(entries, entries) for entries in zip(*competitors)]
+    for j in argsort_descending(weights)[:MAX_HEYWOOD_STARTS]:
+        start = first_start[:]
+        start[j] *= HEYWOOD_START_RATIO
         yield start
 
 

@@ -5,6 +5,7 @@ from ..core.floats import check_overflow
 from ..core.immutable import Immutable
 from ..core.labels import get_names
 from ..linalg.conventions import argsort_descending, normalize_vector
+from ..linalg.inversion import invert_matrix
 from ..linalg.vectors import make_identity, multiply_matrices
 from ..reporting.document import Document, Summarized
 from ..reporting.formatting import format_count, format_list, make_numbered_names
@@ -12,6 +13,7 @@ from ..reporting.tables import add_overlap_note, format_shares
 from ..rotation.driver import rotate_factors
 from ..stats.distributions import compute_chi_square_survival
 from .axes import Axes, apply_rotation, find_rotation
+from .factor_extraction import MIN_LIKELIHOOD_UNIQUENESS
 
 if TYPE_CHECKING:
     from ..core.types import Matrix, Parameter, TableLike, Vector
@@ -27,13 +29,16 @@ class FactorFit(Immutable):
     """The part of a fit that no rotation changes. `FactorModel` documents it."""
 
     def __init__(
-        self, correlations: Correlations, inverse: Matrix, misfit: Misfit, method: str
+        self, correlations: Correlations, inverse: Matrix | None, misfit: Misfit, method: str
     ) -> None:
         self.method = method
         self.standardization: Standardization = correlations.standardization
         self.n_samples = correlations.n_samples
         self.axes = _build_factor_axes(misfit.compute_loadings())
-        self.score_weights = multiply_matrices(self.axes.compute_loadings(), inverse)
+        loadings = self.axes.compute_loadings()
+        # Regression on an indefinite R has no minimum, so the fitted matrix replaces it.
+        inverse = inverse or invert_matrix(_build_fitted_matrix(loadings, misfit.uniquenesses))
+        self.score_weights = multiply_matrices(loadings, inverse)
         self.objective = misfit.loss
 
         minimum = misfit.method.min_uniqueness
@@ -194,6 +199,15 @@ class FactorModel(Immutable, Summarized):
             test = format_test(self.chi_square_, self.degrees_of_freedom_, self.p_value_)
             text += f" Test that they suffice: {test}."
         return text
+
+
+def _build_fitted_matrix(loadings: Matrix, uniquenesses: Vector) -> Matrix:
+    """Return LᵀL + Ψ, with a lower bound on Ψ that keeps it invertible in a Heywood case."""
+    variables = list(zip(*loadings))
+    matrix = [[dot(a, b) for b in variables] for a in variables]
+    for j, psi in enumerate(uniquenesses):
+        matrix[j][j] += max(psi, MIN_LIKELIHOOD_UNIQUENESS)
+    return matrix
 
 
 def _build_factor_axes(loadings: Matrix) -> Axes:

@@ -54,13 +54,13 @@ def run_parallel_analysis(
     """Return how many components, and how many common factors, stand out from chance.
 
     Args:
-        correlation: a p x p correlation or covariance matrix. It may be singular.
+        correlation: a p x p correlation or covariance matrix. It may be singular or indefinite.
         n_samples: the number of rows behind it, at least 3.
         seed: selects the random matrices.
         n_simulations: their number, at least 20.
 
     Raises:
-        ValueError: if a parameter is invalid, or the matrix is not positive semidefinite.
+        ValueError: if a parameter is invalid, or a correlation is outside [-1, 1].
 
     >>> run_parallel_analysis([[1, 0.5, 0.5], [0.5, 1, 0.5], [0.5, 0.5, 1]], 200)
     ParallelAnalysis(n_components=1, n_factors=1)

@@ -25,7 +25,7 @@ def read_scores(path):
 @pytest.fixture
 def run_efa(refpca_command):
     def run_on_rows(*arguments, rows=ROWS, status=0):
-        files = {"t.csv": format_table(rows)}
+        files = {"t.csv": format_table(rows, NAMES[: len(rows[0])])}
         return refpca_command("efa", "t.csv", *arguments, files=files, status=status)
 
     return run_on_rows
@@ -102,3 +102,15 @@ def test_invalid_request_names_its_cause_and_writes_nothing(
 ):
     assert message in run_efa(*arguments, "--report", "r.html", rows=rows, status=2).err
     assert [path.name for path in working_directory.iterdir()] == ["t.csv"]
+
+
+def test_indefinite_matrix_has_principal_axes_and_parallel_analysis_only(run_efa):
+    rows = [[1, 0.9, 0.7, 0.3], [0.9, 1, 0.3, 0.6], [0.7, 0.3, 1, 0.6], [0.3, 0.6, 0.6, 1]]
+    arguments = ["--covariance", "--n-samples", 200]
+    assert "principal_axis" in run_efa(*arguments, rows=rows, status=2).err
+    arguments += ["--method", "pa"]
+    assert "are undefined" in run_efa(*arguments, rows=rows).out
+    result = run_efa(*arguments, "--json", rows=rows).json
+    assert result["loadings"] == [approx([0.942, 0.844, 0.651, 0.583], abs=5e-4)]
+    assert result["kmo"] is result["bartlett"] is None
+    assert result["parallel_analysis"]["n_components"] == 1

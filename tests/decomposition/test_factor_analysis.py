@@ -100,6 +100,7 @@ def test_further_starts_escape_a_local_maximum_of_the_likelihood(monkeypatch):
     rows = draw_factor_rows(seed=13, row_count=60, group_size=3)
     objective = FactorAnalysis(2).fit(rows).objective_
     monkeypatch.setattr(factor_extraction, "START_PRIMES", ())
+    monkeypatch.setattr(factor_extraction, "MAX_HEYWOOD_STARTS", 0)
     assert objective < FactorAnalysis(2).fit(rows).objective_ - 1e-3
 
 
@@ -174,9 +175,45 @@ def test_undetermined_factor_raises_an_error(method, n_factors, r):
         FactorAnalysis(n_factors, method).fit_covariance(make_equicorrelation(6, r))
 
 
-def test_indefinite_matrix_is_refused():
+INDEFINITE = [[1, 0.9, 0.7, 0.3], [0.9, 1, 0.3, 0.6], [0.7, 0.3, 1, 0.6], [0.3, 0.6, 0.6, 1]]
+
+
+def test_indefinite_matrix_has_no_likelihood_kmo_or_bartlett_test():
+    with pytest.raises(IndefiniteMatrixError, match="principal_axis"):
+        FactorAnalysis(1).fit_covariance(INDEFINITE)
     with pytest.raises(IndefiniteMatrixError):
-        FactorAnalysis(1).fit_covariance(make_equicorrelation(3, -0.6))
+        compute_kmo(INDEFINITE)
+    with pytest.raises(IndefiniteMatrixError):
+        run_bartlett_test(INDEFINITE, 100)
+
+
+def test_principal_axes_fit_an_indefinite_matrix():
+    analysis = FactorAnalysis(1, "principal_axis").fit_covariance(INDEFINITE)
+    assert analysis.loadings_[0] == approx([0.942, 0.844, 0.651, 0.583], abs=5e-4)
+    # Sherman-Morrison: the weights are (l / ψ) / (1 + Σ l² / ψ).
+    ratios = [x / (1 - x * x) for x in analysis.loadings_[0]]
+    denominator = 1 + sum(r * x for r, x in zip(ratios, analysis.loadings_[0]))
+    assert analysis.transform([[1, 1, 1, 1]])[0] == approx([sum(ratios) / denominator])
+
+
+def test_correlation_above_1_is_refused():
+    with pytest.raises(IndefiniteMatrixError):
+        FactorAnalysis(1, "principal_axis").fit_covariance(make_equicorrelation(3, 1.2))
+
+
+def test_local_optimum_without_a_competing_factor_is_escaped():
+    lower = [
+        [],
+        [0.2359],
+        [0.4558, 0.3122],
+        [0.4370, 0.3184, 0.5116],
+        [0.4373, 0.2810, 0.3988, 0.3850],
+        [0.4913, 0.2612, 0.4449, 0.4681, 0.4301],
+        [0.4171, 0.3207, 0.3848, 0.3807, 0.4114, 0.4202],
+    ]
+    matrix = [row + [1] + [other[i] for other in lower[i + 1 :]] for i, row in enumerate(lower)]
+    analysis = FactorAnalysis(2).fit_covariance(matrix, n_samples=300)
+    assert analysis.chi_square_ == approx(6.314, abs=5e-4)  # The first start ends at 7.609.
 
 
 def test_iteration_limit_raises_convergence_error(monkeypatch):
