@@ -5,7 +5,7 @@ __lazy_modules__ = ["datetime", "refpca.io.images", "refpca.io.netcdf", "refpca.
 import os
 import re
 from argparse import Namespace
-from datetime import date
+from datetime import UTC, datetime
 
 from ..core.arrays import Layout
 from ..core.errors import DataError
@@ -13,6 +13,7 @@ from ..core.immutable import Immutable
 from ..core.types import ArrayLike, Vector
 from ..decomposition.eof import check_field_shape
 from ..decomposition.grids import latitude_weights
+from ..io.dates import convert_to_years
 from ..io.images import find_georeference, read_images
 from ..io.netcdf import NetCDFField, read_netcdf_field
 from ..io.raster import Georeference
@@ -21,6 +22,7 @@ from .inputs import open_side_table, open_table
 
 IMAGE_SUFFIXES = (".pgm", ".ppm", ".pnm", ".png", ".tif", ".tiff", ".jpg", ".jpeg")
 NETCDF_SUFFIXES = (".nc", ".nc4", ".cdf")
+DATE_PATTERN = rb"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:[+-]\d\d:?\d\d)?)?"
 
 
 class Coordinates(Immutable):
@@ -70,18 +72,25 @@ class FrameSet(Immutable):
         return latitude_weights(latitudes) if latitudes else None
 
 
+def identify_input_kind(args: Namespace) -> str:
+    """Return "images", "NetCDF" or "a table", by the name of the first file."""
+    first_path = args.files[0].lower()
+    if first_path.endswith(IMAGE_SUFFIXES):
+        return "images"
+    return "NetCDF" if first_path.endswith(NETCDF_SUFFIXES) or args.variable else "a table"
+
+
 def read_frames(args: Namespace) -> FrameSet:
     """Return the frames in `args.files`, with their coordinates."""
-    first_path = args.files[0].lower()
-    is_image = first_path.endswith(IMAGE_SUFFIXES)
-    if len(args.files) > 1 and not is_image:
-        suffixes = ", ".join(IMAGE_SUFFIXES)
-        raise ValueError(f"give one table or NetCDF file, or images whose names end in {suffixes}")
-    if first_path.endswith(NETCDF_SUFFIXES) or args.variable:
+    kind = identify_input_kind(args)
+    if kind == "NetCDF":
         return _read_netcdf_frames(args)
+    if kind == "a table" and len(args.files) > 1:
+        suffixes = ", ".join(NETCDF_SUFFIXES + IMAGE_SUFFIXES)
+        raise ValueError(f"give one table, or files whose names end in {suffixes}")
     paths = args.latitudes, args.longitudes, args.times
     axes = [_read_axis(path, args) if path else None for path in paths]
-    read_source = _read_image_frames if is_image else _read_table_frames
+    read_source = _read_image_frames if kind == "images" else _read_table_frames
     frame_set = read_source(args, Coordinates(*axes))
 
     shape = frame_set.shape
@@ -102,6 +111,8 @@ def _read_image_frames(args: Namespace, coordinates: Coordinates) -> FrameSet:
         if image.max_value != first.max_value:
             reason = f"its maximum value is {image.max_value}, but that of {first.name} is "
             raise DataError(image.name, f"{reason}{first.max_value}: convert them to one scale")
+    if args.channel not in (None, 1) and all(len(image.channels) == 1 for image in images):
+        raise ValueError(f"each image has one channel: omit --channel {args.channel}")
     frames = []
     for image in images:
         channel_count = len(image.channels)
@@ -140,12 +151,16 @@ def _read_table_frames(args: Namespace, coordinates: Coordinates) -> FrameSet:
 
 
 def _read_netcdf_frames(args: Namespace) -> FrameSet:
-    if args.shape or args.latitudes or args.longitudes or args.times:
-        options = "--shape, --latitudes, --longitudes and --times"
-        raise ValueError(f"a NetCDF file has its own coordinates: omit {options}")
-    field = read_netcdf_field(args.files[0], args.variable, args.time_dimension)
+    try:
+        missing_values = list(map(float, args.missing))
+    except ValueError:
+        raise ValueError(f"--missing must be a number for NetCDF; got {format_list(args.missing)}")
+    field = read_netcdf_field(args.files, args.variable, args.time_dimension, missing_values)
     sizes = ", ".join(f"{name} {size}" for name, size in field.data.sizes.items())
-    notes = [f"Read {field.data.name} from {os.path.basename(args.files[0])}: {sizes}."]
+    file_names = format_list(list(map(os.path.basename, args.files)), 3)
+    notes = [f"Read {field.data.name} from {file_names}: {sizes}."]
+    if field.empty_frame_count:
+        notes.append(f"Left out {format_count(field.empty_frame_count, 'frame')} without values.")
     if args.weighted and not field.is_regular_grid:
         notes.append("Not weighted, since no axis is latitude alone.")
     coordinates = Coordinates(None, None, field.times)
@@ -161,7 +176,7 @@ def _read_axis(path: str, args: Namespace) -> Vector:
     """Return one row or one column of numbers, or ISO dates as years."""
     if os.path.isfile(path):  # A pipe can be read only once.
         with open(path, "rb") as file:
-            date_strings = re.findall(rb"\d{4}-\d\d-\d\d", file.read())
+            date_strings = re.findall(DATE_PATTERN, file.read())
         if len(date_strings) > 1:
             return [_convert_date(text.decode(), path) for text in date_strings]
     with open_side_table(path, args) as table:
@@ -173,7 +188,7 @@ def _read_axis(path: str, args: Namespace) -> Vector:
 
 def _convert_date(text: str, path: str) -> float:
     try:
-        day = date.fromisoformat(text)
+        date = datetime.fromisoformat(text)
     except ValueError as error:
         raise DataError(path, f"{text} is an impossible date: {error}")
-    return day.year + (day - date(day.year, 1, 1)).days / 365.25
+    return convert_to_years(date.astimezone(UTC) if date.tzinfo else date)

@@ -1,6 +1,7 @@
 """TIFF and GeoTIFF images, through rasterio and GDAL. So are PNGs with 16-bit color."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterable, Iterator
 from types import ModuleType
@@ -12,6 +13,7 @@ from .raster import Georeference, Image, check_image_size
 
 CACHE_SIZE = 1 << 22  # In bytes. By default, GDAL would keep a second copy of the image.
 MASK_VALUES = (0, 255, 65535)  # An alpha band that holds only these is evidently a mask.
+SIDECAR_SUFFIXES = r"(\.msk|\.ovr)+"  # Masks and overviews, which GDAL opens with any driver.
 
 
 def _import_rasterio() -> ModuleType:
@@ -21,12 +23,29 @@ def _import_rasterio() -> ModuleType:
 def _open_dataset(name: str, driver: str) -> ArrayLike:
     rasterio = _import_rasterio()
     with warnings.catch_warnings(action="ignore"):  # An image need not be georeferenced.
-        return rasterio.open(name, driver=driver)
+        dataset = rasterio.open(name, driver=driver)
+    if "OVERVIEW_FILE" in map(str.upper, dataset.tags(ns="OVERVIEWS")):
+        dataset.close()
+        reason = "its metadata name another file as OVERVIEW_FILE: remove that item"
+        raise DataError("", reason)
+    return dataset
+
+
+def _check_sidecars(path: str) -> None:
+    """Raise DataError unless each mask or overview file is a TIFF. A VRT can name any file."""
+    directory, image_name = os.path.split(path)
+    pattern = re.compile(re.escape(image_name) + SIDECAR_SUFFIXES, re.IGNORECASE)
+    for name in filter(pattern.fullmatch, os.listdir(directory)):
+        try:
+            _open_dataset(os.path.join(directory, name), "GTiff").close()
+        except OSError:
+            raise DataError("", f"its sidecar {name} is not a TIFF file: convert or remove it")
 
 
 def read_tiff(path: str, alpha: str | None) -> Iterator[Image]:
     """Yield each page of a TIFF file, without overviews. `alpha` is as for `read_images`."""
     path = os.path.abspath(path)  # GDAL would take some relative paths for URLs.
+    _check_sidecars(path)
     with _open_dataset(path, "GTiff") as dataset:
         page_names = dataset.subdatasets or [path]
     for name in page_names:
@@ -37,7 +56,9 @@ def read_tiff(path: str, alpha: str | None) -> Iterator[Image]:
 
 def read_deep_png(path: str, alpha: str | None) -> Iterator[Image]:
     """Yield the image of a PNG file with 16-bit color, of which Pillow would keep only 8 bits."""
-    with _open_dataset(os.path.abspath(path), "PNG") as dataset:
+    path = os.path.abspath(path)
+    _check_sidecars(path)
+    with _open_dataset(path, "PNG") as dataset:
         yield _read_dataset(dataset, alpha or "mask")
 
 

@@ -3,7 +3,9 @@
 import os
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from types import ModuleType
 
 from ..core.arrays import NestedList
@@ -14,9 +16,9 @@ from ..decomposition.eof import check_field_shape
 from ..decomposition.eof_model import EOFModel
 from ..decomposition.grids import latitude_weights
 from ..reporting.formatting import format_list
+from .dates import convert_to_years
 from .extras import import_extra
-
-DAYS_PER_YEAR = 365.25
+from .netcdf_values import read_values
 
 # How CF marks each coordinate: its names or standard names, and its units.
 LATITUDE_NAMES = ("lat", "latitude")
@@ -35,6 +37,7 @@ class NetCDFField:
         is_regular_grid: whether latitude has an axis of its own, so that cos(latitude) is an area.
         times: each frame's date in years or, if it has no date, its coordinate; or None.
         dates: each frame's date in ISO format, or None.
+        empty_frame_count: the number of frames that were left out, since they have no value.
     """
 
     data: ArrayLike
@@ -43,6 +46,7 @@ class NetCDFField:
     is_regular_grid: bool
     times: Vector | None
     dates: list[str] | None
+    empty_frame_count: int
 
     def compute_weights(self) -> ArrayLike:
         """Return √cos(latitude), as an array along the latitude axis; None if there is none."""
@@ -56,65 +60,162 @@ def _import_xarray() -> ModuleType:
     return import_extra("xarray", "netcdf", "NetCDF")
 
 
-def read_netcdf_field(path: str, name: str | None, time_dimension: str | None) -> NetCDFField:
-    """Return the variable `name`, or the only one that varies in time.
+def read_netcdf_field(
+    paths: list[str], name: str | None, time_dimension: str | None, missing_values: Sequence[float]
+) -> NetCDFField:
+    """Return the variable `name`, or the only one that varies in time, from all these files.
 
     Raises:
-        ValueError: if the variable or its time dimension is absent or ambiguous, or too large.
+        ValueError: if the variable or its time dimension is absent or ambiguous, if it is too
+            large, or if the files do not form one series.
     """
-    xarray = _import_xarray()
-    # A path that is not absolute could be taken for a URL. xarray warns of repeated fill values.
-    with (
-        warnings.catch_warnings(action="ignore"),
-        xarray.open_dataset(os.path.abspath(path), engine="netcdf4", decode_cf=False) as stored,
-    ):
-        _check_file_size(path, stored.nbytes)
-        dataset = xarray.decode_cf(
-            stored, decode_times=False, decode_timedelta=False, decode_coords="all"
-        )
-        data = dataset[_select_variable(path, dataset, name, time_dimension)]
-        if data.dtype.kind not in "iuf" or not data.size:
-            raise DataError(path, f"the variable {data.name!r} holds no numbers")
-        time_dimension = _select_time_dimension(path, data, time_dimension)
-        check_field_shape(data.sizes[time_dimension], data.size // data.sizes[time_dimension])
-        check_size_limit(data.size, "the number of cells", MAX_CELLS)
-        try:
-            data = _mask_invalid_values(data.load(), stored[data.name].variable)
-        except RuntimeError as error:  # netCDF4 raises this for damaged data.
-            raise DataError(path, f"the variable {data.name!r} cannot be read: {error}")
-        cell_dimensions = [x for x in data.dims if x != time_dimension]
-        latitudes = _find_coordinate(dataset, cell_dimensions, LATITUDE_NAMES, LATITUDE_UNITS)
-        longitudes = _find_coordinate(dataset, cell_dimensions, LONGITUDE_NAMES, LONGITUDE_UNITS)
-        times, dates = _decode_times(dataset, time_dimension)
+    parts = []
+    frame_count = 0
+    for path in paths:
+        # The libraries warn of repeated fill values, and of attributes that they cannot use.
+        with warnings.catch_warnings(action="ignore"):
+            parts.append(_read_variable(path, name, time_dimension, missing_values, frame_count))
+        frame_count += len(parts[-1])
+    data = _concatenate_parts(paths, parts) if len(parts) > 1 else parts[0]
+    time, *cell_dimensions = data.dims
+    has_values = data.notnull().any(cell_dimensions).to_numpy()
+    data = data.isel({time: has_values})
+    latitudes = _find_coordinate(data, cell_dimensions, LATITUDE_NAMES, LATITUDE_UNITS)
+    longitudes = _find_coordinate(data, cell_dimensions, LONGITUDE_NAMES, LONGITUDE_UNITS)
     map_dimensions = [x.dims[0] for x in (latitudes, longitudes) if x is not None]
     is_regular_grid = latitudes is not None and map_dimensions.count(latitudes.dims[0]) == 1
-    data = data.transpose(time_dimension, ..., *dict.fromkeys(map_dimensions))
-    return NetCDFField(data, latitudes, longitudes, is_regular_grid, times, dates)
+    data = data.transpose(time, ..., *dict.fromkeys(map_dimensions))
+    times, dates = _decode_times(data)
+    empty_count = frame_count - len(data)
+    return NetCDFField(data, latitudes, longitudes, is_regular_grid, times, dates, empty_count)
 
 
-def _check_file_size(path: str, data_size: int) -> None:
-    """Refuse a classic file that is shorter than its data. The library would read the rest as 0."""
-    with open(path, "rb") as file:
-        if file.read(3) == b"CDF" and os.path.getsize(path) < data_size:
-            raise DataError(path, "the file is truncated")
+def _read_variable(
+    path: str,
+    name: str | None,
+    time_dimension: str | None,
+    missing_values: Sequence[float],
+    previous_frame_count: int,
+) -> ArrayLike:
+    """Return a DataArray whose first axis is time."""
+    absolute_path = os.path.abspath(path)  # A relative path could be taken for a URL.
+    groups = _import_xarray().open_groups(absolute_path, engine="netcdf4", decode_cf=False)
+    with ExitStack() as stack:
+        for group in groups.values():
+            stack.enter_context(group)
+        datasets = {key: _decode_group(groups, key) for key in groups}
+        variables = {
+            f"{key}/{x}".lstrip("/"): dataset[x]
+            for key, dataset in datasets.items()
+            for x in dataset.data_vars
+            if x in groups[key]
+        }
+        name = _select_variable(path, variables, name, time_dimension)
+        data = variables[name]
+        if data.dtype.kind not in "iuf" or not data.size:
+            raise DataError(path, f"the variable {name!r} holds no numbers")
+        time = _select_time_dimension(path, data, time_dimension)
+        frame_count = previous_frame_count + data.sizes[time]
+        cell_count = data.size // data.sizes[time]
+        check_field_shape(frame_count, cell_count)
+        check_size_limit(frame_count * cell_count, "the number of cells", MAX_CELLS)
+        dataset = datasets[str(PurePosixPath("/", name).parent)]
+        for marks in (LATITUDE_NAMES, LATITUDE_UNITS), (LONGITUDE_NAMES, LONGITUDE_UNITS):
+            # A file need not declare these variables as coordinates.
+            axis = _find_coordinate(dataset.set_coords(dataset.data_vars), data.dims, *marks)
+            if axis is not None:
+                data = data.assign_coords({axis.name: axis.variable})
+        try:
+            data = data.copy(data=read_values(absolute_path, name, missing_values)).load()
+        except DataError as error:
+            raise DataError(path, error.reason)
+        except (RuntimeError, TypeError, ValueError) as error:  # Damaged data or attributes.
+            raise DataError(path, f"the variable {name!r} cannot be read: {error}")
+    return data.transpose(time, ...)
+
+
+def _decode_group(groups: Mapping[str, ArrayLike], key: str) -> ArrayLike:
+    """Return the group `key`, with the scalars and axes that it inherits from its ancestors."""
+    group = groups[key]
+    for parent in PurePosixPath(key).parents:
+        inherited = {
+            name: variable
+            for name, variable in groups[str(parent)].variables.items()
+            if name not in group.variables
+            and variable.ndim < 2
+            and variable.sizes.items() <= group.sizes.items()
+        }
+        group = group.assign(inherited)
+    return _import_xarray().decode_cf(
+        group, decode_times=False, decode_timedelta=False, decode_coords="all"
+    )
+
+
+def _concatenate_parts(paths: list[str], parts: list[ArrayLike]) -> ArrayLike:
+    """Return one series in order of time, in the time units of the first part."""
+    from netCDF4 import date2num
+
+    xarray = _import_xarray()
+    first = parts[0]
+    time = first.dims[0]
+    expected = _describe_series(first)
+    converted = []
+    for path, part in zip(paths, parts):
+        for subject, value in _describe_series(part).items():
+            if value != expected[subject]:
+                reason = f"it has the {subject} {value}, but {paths[0]} has {expected[subject]}"
+                raise DataError(path, reason)
+        if not part[0].drop_vars(_list_time_coordinates(part)).coords.equals(
+            first[0].drop_vars(_list_time_coordinates(first)).coords
+        ):
+            reason = f"its coordinates differ from those of {paths[0]}: resample them to one grid"
+            raise DataError(path, reason)
+        if (dates := _decode_dates(part)) is not None:
+            offsets = date2num(dates, first[time].units, dates[0].calendar)
+            part = part.assign_coords({time: (time, offsets, first[time].attrs)})
+        converted.append(part)
+    data = xarray.concat(converted, time, coords="minimal", compat="override", join="exact")
+    data.encoding = first.encoding
+    if _decode_dates(data) is None:
+        return data
+    if not data.indexes[time].is_unique:
+        raise DataError(format_list(paths), "a date occurs twice: give files that do not overlap")
+    return data.sortby(time)
+
+
+def _list_time_coordinates(data: ArrayLike) -> list[str]:
+    return [name for name, x in data.coords.items() if data.dims[0] in x.dims]
+
+
+def _describe_series(data: ArrayLike) -> dict[str, object]:
+    """Return what the files of one series must have in common, besides their coordinates."""
+    dates = _decode_dates(data)
+    return {
+        "variable": data.name,
+        "units": data.attrs.get("units"),
+        "dimensions": data.dims,
+        "frame shape": data.shape[1:],
+        "calendar": None if dates is None else dates[0].calendar,
+        "time units": data[data.dims[0]].attrs.get("units") if dates is None else "of dates",
+    }
 
 
 def _select_variable(
-    path: str, dataset: ArrayLike, name: str | None, time_dimension: str | None
+    path: str, variables: Mapping[str, ArrayLike], name: str | None, time_dimension: str | None
 ) -> str:
-    names = list(map(str, dataset.data_vars))
+    names = list(variables)
     if name is None:
         fields = [
             x
-            for x in names
-            if dataset[x].ndim > 1 and _find_time_dimensions(dataset[x], time_dimension)
+            for x, data in variables.items()
+            if data.ndim > 1 and _find_time_dimensions(data, time_dimension)
         ]
         if len(fields or names) == 1:
             return (fields or names)[0]
         raise DataError(path, f"choose a variable with --variable: {format_list(fields or names)}")
-    if name not in names:
+    if name.lstrip("/") not in names:
         raise DataError(path, f"there is no variable {name!r}, only {format_list(names)}")
-    return name
+    return name.lstrip("/")
 
 
 def _find_time_dimensions(data: ArrayLike, requested: str | None) -> list[str]:
@@ -141,62 +242,41 @@ def _select_time_dimension(path: str, data: ArrayLike, requested: str | None) ->
     return dimensions[0]
 
 
-def _mask_invalid_values(data: ArrayLike, stored: ArrayLike) -> ArrayLike:
-    """Mask the default fill value, and values outside the valid range. xarray does neither."""
-    import numpy
-    from netCDF4 import default_fillvals
-
-    attributes = stored.attrs
-    values = stored.to_numpy()
-    is_invalid = numpy.zeros(values.shape, bool)
-    if "_FillValue" not in attributes and values.itemsize > 1:  # Bytes have no default.
-        is_invalid |= values == values.dtype.type(default_fillvals[values.dtype.str[1:]])
-    limits = attributes.get("valid_range", [attributes.get(f"valid_{x}") for x in ("min", "max")])
-    for limit, exceeds in zip(limits, (numpy.less, numpy.greater)):
-        if limit is None:
-            continue
-        limit = numpy.asarray(limit)
-        if limit.dtype.kind == "f" and values.dtype.kind != "f":  # It is in unpacked units.
-            is_invalid |= exceeds(data.to_numpy(), limit)
-        elif attributes.get("_Unsigned") == "true":
-            unsigned_type = f"u{values.itemsize}"
-            is_invalid |= exceeds(values.astype(unsigned_type), limit.astype(unsigned_type))
-        else:
-            is_invalid |= exceeds(values, limit)
-    return data.where(~is_invalid) if is_invalid.any() else data
-
-
 def _find_coordinate(
-    dataset: ArrayLike, dimensions: list[str], names: Sequence[str], units: Sequence[str]
+    data: ArrayLike, dimensions: Sequence[str], names: Sequence[str], units: Sequence[str]
 ) -> ArrayLike:
-    """Return the variable in degrees, along one of `dimensions`, that has such a name or unit."""
-    for name, variable in dataset.variables.items():
-        attributes = variable.attrs
+    """Return the coordinate in degrees, along one of `dimensions`, that has such a name or unit."""
+    for name, coordinate in data.coords.items():
+        attributes = coordinate.attrs
         is_match = (
             name.lower() in names
             or attributes.get("standard_name") in names
             or attributes.get("units") in units
         ) and str(attributes.get("units", "degrees")).lower().startswith("deg")
-        if is_match and variable.ndim == 1 and variable.dims[0] in dimensions:
-            return dataset[name].load()
+        if is_match and coordinate.ndim == 1 and coordinate.dims[0] in dimensions:
+            return coordinate
     return None
 
 
-def _decode_times(dataset: ArrayLike, dimension: str) -> tuple[Vector | None, list[str] | None]:
+def _decode_dates(data: ArrayLike) -> ArrayLike:
+    """Return the first axis as an array of cftime dates, or None if it has no dates."""
+    variable = data[data.dims[0]].variable
+    if variable.dtype.kind not in "iuf" or " since " not in str(variable.attrs.get("units")):
+        return None
+    try:
+        return _import_xarray().coders.CFDatetimeCoder(use_cftime=True).decode(variable).to_numpy()
+    except ValueError:  # Months and years have no fixed length, so they give no dates.
+        return None
+
+
+def _decode_times(data: ArrayLike) -> tuple[Vector | None, list[str] | None]:
     """Return the times and the dates of `NetCDFField`."""
-    if dimension not in dataset.variables or dataset[dimension].dtype.kind not in "iuf":
-        return None, None
-    variable = dataset[dimension].variable
-    if " since " in str(variable.attrs.get("units")):
-        coder = _import_xarray().coders.CFDatetimeCoder(use_cftime=True)
-        try:
-            dates = coder.decode(variable).to_numpy()
-        except ValueError:  # Months and years have no fixed length, so they give no dates.
-            pass
-        else:
-            years = [x.year + (x.dayofyr - 1 + x.hour / 24) / DAYS_PER_YEAR for x in dates]
-            return years, [x.isoformat() for x in dates]
-    return variable.to_numpy().tolist(), None
+    if (dates := _decode_dates(data)) is not None:
+        return list(map(convert_to_years, dates)), [x.isoformat() for x in dates]
+    time = data.dims[0]
+    if time in data.coords and data[time].dtype.kind in "iuf":
+        return data[time].to_numpy().tolist(), None
+    return None, None
 
 
 def write_netcdf_results(
@@ -222,5 +302,8 @@ def write_netcdf_results(
     }
     dataset = field.data.coords.to_dataset().drop_encoding().assign(variables)
     dataset = dataset.assign_coords({mode: range(1, len(model.patterns_) + 1)})
+    if grid_mapping := field.data.encoding.get("grid_mapping"):
+        for name in "mean", "reconstruction", *maps:
+            dataset[name].encoding["grid_mapping"] = grid_mapping
     dataset.attrs = {"comment": comment, "n_significant": model.n_significant_}
     dataset.to_netcdf(path, engine="netcdf4")

@@ -12,14 +12,19 @@ from .raster import Image, check_image_size
 
 
 def decode_with_pillow(data: bytes, alpha: str | None) -> Iterator[Image]:
-    """Yield each frame of a PNG or JPEG file. `alpha` is as for `read_images`."""
+    """Yield each frame of a PNG, or a JPEG's main image, upright. For `alpha`, see `read_images`."""
     pillow = import_extra("PIL.Image", "images", "PNG and JPEG")
     with warnings.catch_warnings(action="ignore"):  # Pillow warns of sizes that have a limit here.
         picture = pillow.open(BytesIO(data), formats=["PNG", "JPEG"])
-    for index in range(getattr(picture, "n_frames", 1)):
+    from PIL.ImageOps import exif_transpose
+
+    # A JPEG's further images are previews, depth maps and the like.
+    for index in range(picture.n_frames if picture.format == "PNG" else 1):
         picture.seek(index)
         check_image_size((picture.height, picture.width), len(picture.getbands()))
-        yield _convert_picture(picture, alpha)
+        with warnings.catch_warnings(action="ignore"):  # Pillow warns of damaged EXIF data.
+            upright = exif_transpose(picture)
+        yield _convert_picture(upright, alpha)
 
 
 def _convert_picture(picture: ArrayLike, alpha: str | None) -> Image:

@@ -20,6 +20,8 @@ class Georeference(Immutable):
 
     def has_same_grid(self, other: Georeference, shape: tuple[int, int]) -> bool:
         """Return whether two images of this shape have the same coordinate system and corners."""
+        if self.transform.is_identity and self._describe_control() != other._describe_control():
+            return False
         if self.crs != other.crs or self.transform.is_degenerate:
             return bool(self.crs == other.crs and self.transform == other.transform)
         to_own_pixels = ~self.transform @ other.transform
@@ -28,6 +30,10 @@ class Georeference(Immutable):
             if max(offsets) > MAX_GRID_OFFSET:
                 return False
         return True
+
+    def _describe_control(self) -> object:
+        """Return what locates an image that has no transform: control points and polynomials."""
+        return {(p.row, p.col, p.x, p.y) for p in self.gcps}, self.rpcs
 
 
 class Image(Immutable):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
+from refpca.cli.eof_inputs import _read_axis
 from refpca.io.netpbm import encode_pgm
 from tests.decomposition.test_eof import generate_frames
 from validation import reference
@@ -53,6 +54,13 @@ def test_latitudes_weight_the_frames_and_every_output_is_written(refpca_command)
     rebuilt = [list(map(float, row)) for row in read_csv("out/reconstruction.csv")]
     assert compute_max_difference(rebuilt, [[3, 0], [0, 0], [-3, 0], [0, 8], [0, -8]]) < 1e-14
     assert ">2002<" in Path("svg/amplitudes.svg").read_text()
+
+
+def test_an_axis_of_dates_keeps_the_time_of_day(tmp_path):
+    path = tmp_path / "times.csv"
+    path.write_text("2001-01-01\n2001-01-01 00:10\n2001-01-01T01:20:00+01:00\n")
+    minutes = [(year - 2001) * 365 * 1440 for year in _read_axis(str(path), None)]
+    assert minutes == approx([0, 10, 20])
 
 
 def test_gaps_are_imputed_and_cells_are_scaled(refpca_command):
@@ -103,6 +111,7 @@ def test_geotiffs_give_geotiffs_with_their_georeferencing_and_mask(refpca_comman
         ("gap.csv --shape 3 --impute-missing", "-k 3"),
         ("low.pgm high.pgm", "high.pgm: its maximum value is 1023.* low.pgm is 255"),
         ("low.pgm color.ppm", "color.ppm: it has 3 channels.*--channel"),
+        ("low.pgm low.pgm --channel 2", "one channel: omit --channel 2"),
         ("f.csv gap.csv", "give one table"),
     ],
 )
@@ -170,7 +179,7 @@ class TestNetCDF:
         assert result["mean"][0][0] is None
         assert result["explained_variance"] == self.compute_variances([1] * 3, first_cell=1)
 
-    @pytest.mark.parametrize("valid_range", [(0, 400), (100.0, 300.0)], ids=["packed", "unpacked"])
+    @pytest.mark.parametrize("valid_range", [(0, 400), (0.0, 400.0)], ids=["integer", "float"])
     def test_packed_values_are_unpacked(self, refpca_command, xarray, valid_range):
         attributes = {"scale_factor": 0.5, "add_offset": 100.0, "valid_range": valid_range}
         values = [[0, 401], [2, 401], [4, 401]]

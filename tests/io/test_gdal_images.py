@@ -151,3 +151,44 @@ def test_complex_and_huge_images_are_refused():
     rasterio.open("a.tif", "w", "GTiff", 9000, 9000, 1, dtype="uint8", sparse_ok=True).close()
     with pytest.raises(ValueError, match="crop or reduce"):
         read_channels()
+
+
+def test_different_control_points_are_different_grids():
+    for name, x in ("a.tif", 0), ("b.tif", 0), ("c.tif", 9):
+        points = [rasterio.control.GroundControlPoint(i, i % 2, x + i, i) for i in range(3)]
+        write_tiff(name, [[[1, 2]]], gcps=points, crs="EPSG:4326")
+    assert len(read_images(["a.tif", "b.tif"])) == 2
+    with pytest.raises(ValueError, match=r"c\.tif: its georeferencing differs"):
+        read_images(["a.tif", "c.tif"])
+
+
+def test_a_sidecar_mask_is_applied():
+    with rasterio.Env(GDAL_TIFF_INTERNAL_MASK=False):
+        write_tiff("a.tif", [[[1, 2]]], mask=[[1, 0]])
+    assert Path("a.tif.msk").exists()
+    assert read_images(["a.tif"])[0].channels[0].tolist() == [[1, None]]
+
+
+@pytest.mark.parametrize("name", ["a.tif.msk", "A.TIF.MSK", "a.tif.ovr"])
+def test_a_sidecar_that_is_a_vrt_is_refused(name):
+    Path("other").mkdir()
+    write_tiff("other/mask.tif", [[[255, 0]]])
+    write_tiff("a.tif", [[[1, 2]]])
+    Path(name).write_text(
+        '<VRTDataset rasterXSize="2" rasterYSize="1"><VRTRasterBand dataType="Byte" band="1">'
+        "<SimpleSource><SourceFilename>other/mask.tif</SourceFilename></SimpleSource>"
+        "</VRTRasterBand></VRTDataset>"
+    )
+    with pytest.raises(ValueError, match=f"sidecar {name} is not a TIFF"):
+        read_channels()
+
+
+def test_metadata_that_name_an_overview_file_are_refused():
+    write_tiff("other.tif", [[[1]]])
+    write_tiff("a.tif", [[[1, 2]]])
+    Path("a.tif.aux.xml").write_text(
+        '<PAMDataset><Metadata domain="OVERVIEWS"><MDI key="OVERVIEW_FILE">other.tif</MDI>'
+        "</Metadata></PAMDataset>"
+    )
+    with pytest.raises(ValueError, match="OVERVIEW_FILE"):
+        read_channels()

@@ -167,3 +167,17 @@ class TestWithLibraries:
     def test_a_huge_image_is_refused_unread(self, side):
         with pytest.raises(ValueError, match=r"image: .*limit"):
             decode_pages(build_png(side, side, 8, 0, [b"1"]))
+
+
+@pytest.mark.parametrize("file_format", ["JPEG", "MPO", "PNG"])
+def test_a_photograph_is_its_main_image_upright(tmp_path, file_format):
+    pillow = pytest.importorskip("PIL.Image")
+    picture = pillow.new("L", (16, 8))
+    picture.paste(255, (0, 0, 8, 8))
+    exif = pillow.Exif()
+    exif[0x0112] = 6  # The left edge of the stored image is the top.
+    previews = [pillow.new("L", (4, 2))] if file_format == "MPO" else []
+    path = tmp_path / "photograph"
+    picture.save(path, file_format, exif=exif, append_images=previews, quality=100)
+    (image,) = read_images([str(path)])
+    assert list(map(list, image.channels[0])) == [[255] * 8] * 8 + [[0] * 8] * 8

@@ -1,0 +1,29 @@
+"""No command accepts an option that it ignores."""
+
+import pytest
+
+TABLE_OPTIONS = (
+    "--columns=a --exclude=a --labels=a --keep-fill-values --header --no-header --comments "
+    "--summary-rows --delimiter=; --decimal=, --skip=1 --encoding=latin-1 --array=a --sheet=a "
+    "--transpose"
+)
+IGNORED_OPTIONS = {
+    "eof f.nc": f"{TABLE_OPTIONS} --shape=3 --latitudes=a --times=a --channel=1 --alpha=mask",
+    "eof a.png b.png": f"{TABLE_OPTIONS} --missing=0 --shape=3 --variable=v --longitudes=a",
+    "eof f.csv --shape=3": "--channel=1 --alpha=mask --time-dimension=t --no-weights "
+    "--no-normalize --maps=covariance --times=a --longitudes=a",
+    "bands a.png": "--bits=4 --format=png",
+    "fit f.csv": "--no-normalize --whiten --components=2,3",
+    "efa f.csv -k 1 --rotation=none": "--no-normalize --seed=1",
+    "check case.json reply.json": f"{TABLE_OPTIONS} --missing=0",
+    "conform program --replay=case.json": "--seed=1 --precision=single",
+    "export m.json --language=python --output=m.py": "--prefix=a --precision=double",
+}
+
+
+@pytest.mark.parametrize(("command", "options"), IGNORED_OPTIONS.items(), ids=list(IGNORED_OPTIONS))
+def test_an_option_without_effect_is_refused(refpca_command, command, options):
+    for option in options.split():
+        error = refpca_command(*command.split(), option, status=2).err
+        assert "has no effect" in error
+        assert option.split("=")[0] in error
