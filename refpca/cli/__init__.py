@@ -17,6 +17,7 @@ from importlib import import_module
 from .. import __version__
 from ..io.transaction import Transaction, current_transaction
 from ..reporting.formatting import format_cell
+from .option_rules import check_option_rules
 from .progress import status_line
 
 COLLECTION_THRESHOLD = 100_000  # Allocations between two garbage collections.
@@ -101,6 +102,7 @@ def dispatch_command(argv: list[str]) -> int:
     )
     module.configure_parser(parser)
     args = parser.parse_args(arguments)
+    check_option_rules(name, parser, args)
     prints_scores = getattr(args, "scores", None) == "-"
     if prints_scores and args.json:
         parser.error("--scores - and --json cannot share standard output")

@@ -1,4 +1,4 @@
-"""The frames of `refpca eof`: from a table, a sequence of images, or a NetCDF file."""
+"""The frames of `refpca eof`: from a table, a sequence of images, or NetCDF files."""
 
 __lazy_modules__ = ["datetime", "refpca.io.images", "refpca.io.netcdf", "refpca.io.raster"]
 

@@ -172,8 +172,6 @@ def check_options(args: Namespace) -> None:
         raise ValueError("--no-center cannot be combined with --pairwise or --impute-missing")
     if args.impute_missing and type(args.k) is not int:
         raise ValueError("--impute-missing needs -k with a count: the rank of the reconstruction")
-    if args.components and not (args.report or args.figures):
-        raise ValueError("--components chooses the figures' axes: give --report or --figures too")
 
 
 def list_input_paths(args: Namespace) -> list[str]:

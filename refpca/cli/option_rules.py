@@ -29,6 +29,8 @@ def _generate_rules(command: str, args: Namespace) -> Iterator[Rule]:
     has_figures = getattr(args, "report", None) or getattr(args, "figures", None)
     match command:
         case "fit":
+            if args.covariance:
+                yield ["center", "ddof"], "with --covariance"
             if not has_figures:
                 yield ["components"], "without --report or --figures"
             if not (args.rotation or has_figures):

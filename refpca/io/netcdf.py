@@ -20,6 +20,12 @@ from .dates import convert_to_years
 from .extras import import_extra
 from .netcdf_values import read_values
 
+# `open_groups` does not heed decode_cf=False.
+NO_DECODING = dict.fromkeys(
+    ["mask_and_scale", "decode_times", "decode_timedelta", "decode_coords", "concat_characters"],
+    False,
+)
+
 # How CF marks each coordinate: its names or standard names, and its units.
 LATITUDE_NAMES = ("lat", "latitude")
 LONGITUDE_NAMES = ("lon", "longitude")
@@ -99,7 +105,7 @@ def _read_variable(
 ) -> ArrayLike:
     """Return a DataArray whose first axis is time."""
     absolute_path = os.path.abspath(path)  # A relative path could be taken for a URL.
-    groups = _import_xarray().open_groups(absolute_path, engine="netcdf4", decode_cf=False)
+    groups = _import_xarray().open_groups(absolute_path, engine="netcdf4", **NO_DECODING)
     with ExitStack() as stack:
         for group in groups.values():
             stack.enter_context(group)
@@ -165,8 +171,10 @@ def _concatenate_parts(paths: list[str], parts: list[ArrayLike]) -> ArrayLike:
             if value != expected[subject]:
                 reason = f"it has the {subject} {value}, but {paths[0]} has {expected[subject]}"
                 raise DataError(path, reason)
-        if not part[0].drop_vars(_list_time_coordinates(part)).coords.equals(
-            first[0].drop_vars(_list_time_coordinates(first)).coords
+        if (
+            not part[0]
+            .drop_vars(_list_time_coordinates(part))
+            .coords.equals(first[0].drop_vars(_list_time_coordinates(first)).coords)
         ):
             reason = f"its coordinates differ from those of {paths[0]}: resample them to one grid"
             raise DataError(path, reason)

@@ -14,6 +14,7 @@ IGNORED_OPTIONS = {
     "--no-normalize --maps=covariance --times=a --longitudes=a",
     "bands a.png": "--bits=4 --format=png",
     "fit f.csv": "--no-normalize --whiten --components=2,3",
+    "fit f.csv --covariance": "--no-center --ddof=0",
     "efa f.csv -k 1 --rotation=none": "--no-normalize --seed=1",
     "check case.json reply.json": f"{TABLE_OPTIONS} --missing=0",
     "conform program --replay=case.json": "--seed=1 --precision=single",
@@ -27,3 +28,10 @@ def test_an_option_without_effect_is_refused(refpca_command, command, options):
         error = refpca_command(*command.split(), option, status=2).err
         assert "has no effect" in error
         assert option.split("=")[0] in error
+
+
+@pytest.mark.parametrize("option", ["--encoding=latin-1", "--comments", "--decimal=,"])
+def test_an_option_for_text_is_refused_with_an_array(refpca_command, option):
+    files = {"a.mtx": "%%MatrixMarket matrix array real general\n3 1\n1\n2\n4\n"}
+    error = refpca_command("fit", "a.mtx", option, files=files, status=2).err
+    assert f"{option.split('=')[0]} does not apply" in error

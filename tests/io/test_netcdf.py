@@ -1,5 +1,6 @@
 """NetCDF files as netCDF4 writes them, through `refpca eof`."""
 
+import struct
 from itertools import pairwise
 from pathlib import Path
 
@@ -69,8 +70,10 @@ def test_a_truncated_file_is_refused(refpca_command, monkeypatch, file_format, p
     attributes = {f"note{i}": "x" * 99 for i in range(99 * (padding_size > 1))}
     write_field(attributes=attributes, file_format=file_format)
     assert run_eof(refpca_command, "f.nc")["explained_variance"] == approx([25])
+    content = Path("f.nc").read_bytes()
+    data_end = content.rindex(struct.pack(">2f", *FRAMES[-1])) + 8  # Unused bytes may follow.
     for byte_count in 1, 4, 20:
-        files = {"cut.nc": Path("f.nc").read_bytes()[:-byte_count]}
+        files = {"cut.nc": content[: data_end - byte_count]}
         assert "truncated" in refpca_command("eof", "cut.nc", files=files, status=2).err
 
 

@@ -54,6 +54,9 @@ def open_record_source(file: BufferedReader, name: str, options: TableOptions) -
         ("--array", options.array_name, is_npz),
         ("--sheet", options.sheet_name, is_spreadsheet),
         ("--delimiter", options.delimiter, not (is_array or is_spreadsheet)),
+        ("--encoding", options.encoding != "utf-8", not (is_array or is_spreadsheet)),
+        ("--comments", options.has_comments, not (is_array or is_spreadsheet)),
+        ("--decimal", options.decimal_mark, not is_array),
         ("--skip", options.skip_count, not is_array),
         ("--header", options.has_header, not is_array),
     ]:
