@@ -304,10 +304,11 @@ def write_netcdf_results(
         "reconstruction": ([time, *cells], model.reconstruct(), units),
         "explained_variance": (mode, model.explained_variance_),
         "explained_variance_ratio": (mode, model.explained_variance_ratio_),
-        "sampling_errors": (mode, model.sampling_errors_),
         "factor_correlation": ([mode, "other_" + mode], model.factor_correlation_),
         **{name: ([mode, *cells], frames) for name, frames in maps.items()},
     }
+    if model.sampling_errors_ is not None:
+        variables["sampling_errors"] = mode, model.sampling_errors_
     dataset = field.data.coords.to_dataset().drop_encoding().assign(variables)
     dataset = dataset.assign_coords({mode: range(1, len(model.patterns_) + 1)})
     if grid_mapping := field.data.encoding.get("grid_mapping"):

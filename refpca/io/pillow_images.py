@@ -12,7 +12,7 @@ from .raster import Image, check_image_size
 
 
 def decode_with_pillow(data: bytes, alpha: str | None) -> Iterator[Image]:
-    """Yield each frame of a PNG, or a JPEG's main image, upright. For `alpha`, see `read_images`."""
+    """Yield a PNG's frames or a JPEG's main image, upright. `alpha` is as for `read_images`."""
     pillow = import_extra("PIL.Image", "images", "PNG and JPEG")
     with warnings.catch_warnings(action="ignore"):  # Pillow warns of sizes that have a limit here.
         picture = pillow.open(BytesIO(data), formats=["PNG", "JPEG"])

@@ -130,6 +130,13 @@ def test_the_output_keeps_the_grid_mapping(refpca_command):
         assert root["crs"].grid_mapping_name == "latitude_longitude"
 
 
+def test_rotated_output_has_no_sampling_errors(refpca_command):
+    write_field(frames=[[1, 2], [3, 1], [8, 9]])
+    refpca_command("eof", "f.nc", "--varimax", "--output", "out.nc")
+    with netcdf4.Dataset("out.nc") as root:
+        assert "sampling_errors" not in root.variables
+
+
 def test_times_resolve_minutes_across_the_end_of_a_leap_year():
     write_field(time_units="minutes since 2000-12-31 23:59")
     times = read_netcdf_field(["f.nc"], None, None, []).times
