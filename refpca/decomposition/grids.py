@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from ..core.arrays import Layout, NestedList
     from ..core.types import Matrix, Number, VectorLike
 
+POLE_TOLERANCE = 1e-4  # In degrees. A computed latitude may be rounded past a pole.
+
 
 def latitude_weights(latitudes: VectorLike, columns: int = 1) -> Matrix:
     """Return √cos(latitude), the weights that make each cell's variance proportional to its area.
@@ -35,10 +37,10 @@ def latitude_weights(latitudes: VectorLike, columns: int = 1) -> Matrix:
     check_size_limit(len(degrees) * column_count, "the number of cells", MAX_CELLS)
     grid = []
     for i, x in enumerate(degrees):
-        if abs(x) > 90:
+        if abs(x) > 90 + POLE_TOLERANCE:
             raise DataError(f"latitudes, entry {i}", f"{x} is not between -90 and 90 degrees")
         # The cosine of the float nearest π/2 is not 0, and may be negative.
-        weight = 0.0 if abs(x) == 90 else sqrt(max(cos(x * pi / 180), 0.0))
+        weight = 0.0 if abs(x) >= 90 else sqrt(max(cos(x * pi / 180), 0.0))
         grid.append([weight] * column_count)
     return grid
 

@@ -1,7 +1,7 @@
 import pytest
 from pytest import approx
 
-from refpca import EOF, PCA
+from refpca import EOF, PCA, latitude_weights
 
 ROWS = [[1.0, 2.0, 0.0], [0.0, 5.0, 1.0], [4.0, 0.0, 3.0], [2.0, 2.0, 9.0]]
 
@@ -41,3 +41,9 @@ def test_integer_and_float_coordinates_match_by_value():
     reversed_field = field[:, ::-1].assign_coords(x=[2.0, 1.0, 0.0])
     eof = EOF(1).fit(field)
     assert eof.transform(reversed_field) == [approx(row) for row in eof.amplitudes_]
+
+
+def test_a_latitude_rounded_past_a_pole_has_no_weight():
+    assert latitude_weights([90 + 1e-14, -90.00001]) == [[0.0], [0.0]]
+    with pytest.raises(ValueError, match="not between"):
+        latitude_weights([90.001])
