@@ -133,7 +133,7 @@ def compare_command(case, directory):
 
 
 OPTIONS = {
-    "band_count": [2, 4],
+    "band_count": [3, 4],
     "dependent": [False, True],
     "gaps": [None, "every band", "some bands"],
     "ddof": [1, 0],

@@ -58,8 +58,9 @@ def impute_rows(rows, rank, scale):
     """Return the fixed point that refpca reports, after a check that it is one."""
     completed = np.array(refpca.impute_missing(rows, rank, scale))
     units = np.nanstd(rows, axis=0, ddof=1) if scale else 1
-    expected = np.where(np.isnan(rows), reconstruct_rows(completed, rank, units), rows)
-    np.testing.assert_allclose(completed, expected, atol=FIXED_POINT_TOLERANCE)
+    reconstruction = reconstruct_rows(completed, rank, units, np.isnan(rows).sum())
+    expected = np.where(np.isnan(rows), reconstruction, rows)
+    np.testing.assert_allclose(completed, expected, rtol=0, atol=FIXED_POINT_TOLERANCE)
     return completed
 
 
@@ -112,7 +113,7 @@ class ReferenceEOF:
         return np.sum(values > factor * np.median(values))
 
     def reconstruct_frames(self, count=None):
-        """Return the leading terms of the anomalies' regression on the amplitudes, plus the mean."""
+        """Return the mean plus the leading terms of a regression on the amplitudes."""
         amplitudes = self.compute_amplitudes(self.anomalies)[:, : self.pca.rank]
         coefficients = np.linalg.lstsq(amplitudes, self.anomalies)[0]
         return self.build_frames(amplitudes[:, :count] @ coefficients[:count] + self.mean)

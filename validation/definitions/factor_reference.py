@@ -165,7 +165,7 @@ def define_parallel_analysis(actual, correlation, n_samples, n_simulations=100):
     """
     rank = np.ceil(0.95 * (n_simulations + 1))
     levels = stats.beta.interval(1 - QUANTILE_RISK, rank, n_simulations + 1 - rank)
-    spectra = zip(compute_spectra(correlation, 500), simulate_spectra(n_samples, len(correlation)))
+    spectra = zip(compute_spectra(correlation, 100), simulate_spectra(n_samples, len(correlation)))
     definitions = {}
     for kind, (values, simulated) in zip(["component", "factor"], spectra):
         thresholds = np.array(actual[f"{kind}_thresholds"])
