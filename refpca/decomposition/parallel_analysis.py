@@ -5,12 +5,13 @@ distributed as B Bᵀ for a triangular B (Bartlett's decomposition), so the cost
 This module needs CPython.
 """
 
-from math import ceil, hypot, sqrt, sumprod
+from math import ceil, dist, hypot, sqrt, sumprod
 from random import Random
 
 from ..core.immutable import Immutable
 from ..core.parameters import validate_integer
 from ..core.types import Matrix, TableLike, Vector
+from ..linalg.eigen import eigen
 from ..linalg.householder import tridiagonalize_matrix
 from ..linalg.tridiagonal_qr import compute_tridiagonal_eigenvalues
 from .correlation_input import convert_correlation_matrix
@@ -18,7 +19,9 @@ from .factor_extraction import replace_diagonal
 
 THRESHOLD_PERCENTILE = 95
 MAX_SIMULATIONS = 100_000
-COMMUNALITY_STEPS = 30  # Enough for a dominant factor. Random data have none to converge to.
+SCREENING_STEPS = 30  # Random data have no factor: more steps drift towards a Heywood case.
+MAX_STEPS = 10_000  # Factors of almost equal strength need hundreds.
+COMMUNALITY_TOLERANCE = 1e-13
 
 
 class ParallelAnalysis(Immutable):
@@ -73,12 +76,18 @@ def run_parallel_analysis(
     for _ in range(n_simulations):
         simulated = draw_correlation_matrix(generator, len(matrix), n_samples)
         component_spectra.append(compute_eigenvalues(simulated))
-        factor_spectra.append(compute_eigenvalues(reduce_correlation_matrix(simulated)))
+        factor_spectra.append(compute_reduced_eigenvalues(simulated, SCREENING_STEPS))
+    factor_thresholds = compute_thresholds(factor_spectra)
+    # The first factor is tested with the statistic of the random data, which keeps the test's size.
+    factor_eigenvalues = compute_reduced_eigenvalues(matrix, SCREENING_STEPS)
+    if factor_eigenvalues[0] > factor_thresholds[0]:
+        first_component = eigen(matrix, "qr")[1][0]
+        factor_eigenvalues = compute_reduced_eigenvalues(matrix, MAX_STEPS, first_component)
     return ParallelAnalysis(
         compute_eigenvalues(matrix),
         compute_thresholds(component_spectra),
-        compute_eigenvalues(reduce_correlation_matrix(matrix)),
-        compute_thresholds(factor_spectra),
+        factor_eigenvalues,
+        factor_thresholds,
     )
 
 
@@ -95,21 +104,26 @@ def draw_correlation_matrix(generator: Random, order: int, n_samples: int) -> Ma
     return [[sumprod(a, b) for b in directions] for a in directions]
 
 
-def reduce_correlation_matrix(matrix: Matrix) -> Matrix:
-    """Return R with the communalities of one principal axis on its diagonal.
+def compute_reduced_eigenvalues(
+    matrix: Matrix, max_steps: int, start: Vector | None = None
+) -> Vector:
+    """Return the eigenvalues of R with the communalities of one principal axis on its diagonal.
 
     The axis comes from power iteration on that matrix plus I, whose diagonal each step updates.
+    It begins at `start`, or else at the row with the strongest correlations.
     """
     strengths = [sumprod(row, row) for row in matrix]
-    image = matrix[strengths.index(max(strengths))]
+    image = start or matrix[strengths.index(max(strengths))]
     communalities = [0.0] * len(matrix)
-    for _ in range(COMMUNALITY_STEPS):
+    for _ in range(max_steps):
         length = hypot(*image)
         axis = [x / length for x in image]
         image = [sumprod(row, axis) + h * x for row, h, x in zip(matrix, communalities, axis)]
         variance = max(sumprod(axis, image) - 1, 0.0)
-        communalities = [min(variance * x * x, 1.0) for x in axis]
-    return replace_diagonal(matrix, communalities)
+        previous, communalities = communalities, [min(variance * x * x, 1.0) for x in axis]
+        if dist(previous, communalities) <= COMMUNALITY_TOLERANCE:
+            break
+    return compute_eigenvalues(replace_diagonal(matrix, communalities))
 
 
 def compute_eigenvalues(matrix: Matrix) -> Vector:
