@@ -11,8 +11,6 @@ import numpy as np
 
 TOLERANCE = 1e-9  # Relative to the largest expected magnitude in the array, or to 1 if larger.
 
-# Public by their spelling, but neither documented nor results.
-UNDOCUMENTED_HELPERS = frozenset()
 TUPLE_METHODS = frozenset({"count", "index"})
 
 
@@ -56,7 +54,7 @@ def list_public_names(result):
     """Return the keys of a JSON object, or the public attributes and methods of an object."""
     if isinstance(result, dict):
         return set(result)
-    names = {name for name in dir(result) if not name.startswith("_")} - UNDOCUMENTED_HELPERS
+    names = {name for name in dir(result) if not name.startswith("_")}
     return names - TUPLE_METHODS if isinstance(result, tuple) else names
 
 
