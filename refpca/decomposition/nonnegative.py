@@ -1,6 +1,8 @@
 """S ≈ C F with no negative entry in C or F, as befits minerals and their amounts."""
 
+from collections.abc import Iterator
 from math import sqrt
+from random import Random
 
 from ..core.compat import TYPE_CHECKING, dot, hypot
 from ..core.conversion import convert_table
@@ -18,6 +20,10 @@ from .variable_projection import NonnegativeFit, minimize_misfit
 if TYPE_CHECKING:
     from ..core.types import Matrix, TableLike, Vector
     from ..reporting.document import Document
+
+MAX_STARTS = 20
+AGREEING_STARTS = 6  # The search ends once this many starts have reached the best minimum.
+SAME_MINIMUM_TOLERANCE = 1e-6  # The relative difference of two misfits.
 
 
 class NonnegativeFactorization(Factorization):
@@ -42,8 +48,8 @@ class NonnegativeFactorization(Factorization):
 def factorize_nonnegative(samples: TableLike, n_factors: int) -> NonnegativeFactorization:
     """Return non-negative C and F at a local minimum of the Frobenius norm of S - C F.
 
-    The result is the better of two deterministic searches, which start from the most extreme
-    samples and from the singular vectors. Other factors may fit equally well.
+    The result is the best that is reached from the most extreme samples, from the singular vectors,
+    and from seeded random factors. Other factors may fit equally well.
 
     Args:
         samples: n x p, with a sample in each row. Noise may make some entries negative.
@@ -77,13 +83,10 @@ def factorize_nonnegative(samples: TableLike, n_factors: int) -> NonnegativeFact
 
     extreme_samples = _select_extreme_samples(positive_parts, count)
     subspace = compute_subspace(table, len(extreme_samples))
-    fit = _optimize_factors(rows, extreme_samples)
-    # A second start guards against a poor local minimum, unless the lower bound has been reached.
-    target = TIE_RATIO * fit.misfit - scale_by_power_of_two(subspace.tolerance, 4 - exponent)
-    if scale_by_power_of_two(subspace.misfit, -exponent) < target:
-        second_fit = _optimize_factors(rows, _clip_singular_vectors(rows, subspace.basis))
-        if second_fit.misfit < target:
-            fit = second_fit
+    starts = _generate_starts(rows, extreme_samples, subspace.basis)
+    lower_bound = scale_by_power_of_two(subspace.misfit, -exponent)
+    tolerance = scale_by_power_of_two(subspace.tolerance, 4 - exponent)
+    fit = _find_best_fit(rows, starts, lower_bound, tolerance)
 
     # The product fixes neither the scale of each factor nor their order.
     totals = list(map(sum, fit.factors))
@@ -99,6 +102,34 @@ def factorize_nonnegative(samples: TableLike, n_factors: int) -> NonnegativeFact
     coefficients = transpose_matrix([amounts[k] for k in order])
     misfit = compute_misfit(table.rows, coefficients, factors)
     return NonnegativeFactorization(subspace, factors, coefficients, misfit)
+
+
+def _generate_starts(rows: Matrix, extreme_samples: Matrix, basis: Matrix) -> Iterator[Matrix]:
+    """Yield the most extreme samples, the singular vectors, and then seeded random factors."""
+    yield extreme_samples
+    yield _clip_singular_vectors(rows, basis)
+    generator = Random(0)
+    heights = [max(*column, 0.0) for column in zip(*rows)]
+    for _ in range(MAX_STARTS - 2):
+        yield [[height * generator.random() ** 2 for height in heights] for _ in extreme_samples]
+
+
+def _find_best_fit(
+    rows: Matrix, starts: Iterator[Matrix], lower_bound: float, tolerance: float
+) -> NonnegativeFit:
+    """Return the first of the best local minima. Misfits within `tolerance` count as equal."""
+    best = _optimize_factors(rows, next(starts))
+    agreeing_count = 1
+    for start in starts:
+        target = TIE_RATIO * best.misfit - tolerance
+        if target <= lower_bound or agreeing_count == AGREEING_STARTS:
+            break
+        fit = _optimize_factors(rows, start)
+        if fit.misfit < target:
+            best, agreeing_count = fit, 1
+        elif fit.misfit < best.misfit * (1 + SAME_MINIMUM_TOLERANCE):
+            agreeing_count += 1
+    return best
 
 
 def _optimize_factors(rows: Matrix, factors: Matrix) -> NonnegativeFit:

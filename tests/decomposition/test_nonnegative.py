@@ -128,3 +128,27 @@ def test_size_limit_is_checked_before_the_rows_are_read():
 def test_invalid_input_raises_value_error(samples, count, message):
     with pytest.raises(ValueError, match=message):
         factorize_nonnegative(samples, count)
+
+
+def minimize_by_coordinate_descent(rows, count, generator):
+    """Return the misfit that exact updates of one factor at a time reach from a random start."""
+    np = pytest.importorskip("numpy")
+    s = np.array(rows)
+    c, f = (
+        np.array([[generator.random() for _ in range(n)] for _ in range(count)]) for n in s.shape
+    )
+    for _ in range(300):
+        for left, right, target in (c, f, s), (f, c, s.T):
+            for k in range(count):
+                residual = target - left.T @ right + np.outer(left[k], right[k])
+                left[k] = np.maximum(residual @ right[k], 1e-12) / (right[k] @ right[k])
+    return np.linalg.norm(s - c.T @ f)
+
+
+def test_random_starts_find_the_minimum_that_both_deterministic_starts_miss():
+    generator = Random(17)
+    n, p, k = generator.randint(8, 14), generator.randint(5, 7), generator.randint(2, 4)
+    rows = [[generator.random() ** 3 for _ in range(p)] for _ in range(n)]
+    misfits = [minimize_by_coordinate_descent(rows, k, generator) for _ in range(10)]
+    assert max(misfits) > 1.0001 * min(misfits)
+    assert factorize_nonnegative(rows, k).misfit == approx(min(misfits), rel=1e-7)
