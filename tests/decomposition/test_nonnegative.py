@@ -141,7 +141,7 @@ def minimize_by_coordinate_descent(rows, count, generator):
         for left, right, target in (c, f, s), (f, c, s.T):
             for k in range(count):
                 residual = target - left.T @ right + np.outer(left[k], right[k])
-                left[k] = np.maximum(residual @ right[k], 1e-12) / (right[k] @ right[k])
+                left[k] = np.maximum(residual @ right[k] / (right[k] @ right[k]), 1e-12)
     return np.linalg.norm(s - c.T @ f)
 
 
