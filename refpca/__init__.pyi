@@ -1,19 +1,19 @@
 # What `__init__.py` imports on first use, for type checkers and editors.
 
 from .core.errors import ConvergenceError as ConvergenceError
-from .decomposition.bands import decorrelate as decorrelate
-from .decomposition.end_members import ternary as ternary
-from .decomposition.eof import EOF as EOF
-from .decomposition.factor_analysis import FactorAnalysis as FactorAnalysis
-from .decomposition.factorability import compute_kmo as compute_kmo
-from .decomposition.factorability import run_bartlett_test as run_bartlett_test
-from .decomposition.factorization import factorize as factorize
-from .decomposition.grids import latitude_weights as latitude_weights
-from .decomposition.imputation import impute_missing as impute_missing
-from .decomposition.nonnegative import factorize_nonnegative as factorize_nonnegative
-from .decomposition.parallel_analysis import run_parallel_analysis as run_parallel_analysis
-from .decomposition.pca import PCA as PCA
-from .decomposition.unmixing import unmix_samples as unmix_samples
+from .decomposition.factors.estimator import FactorAnalysis as FactorAnalysis
+from .decomposition.factors.factorability import compute_kmo as compute_kmo
+from .decomposition.factors.factorability import run_bartlett_test as run_bartlett_test
+from .decomposition.factors.parallel_analysis import run_parallel_analysis as run_parallel_analysis
+from .decomposition.fields.bands import decorrelate as decorrelate
+from .decomposition.fields.eof import EOF as EOF
+from .decomposition.fields.grids import latitude_weights as latitude_weights
+from .decomposition.mixtures.end_members import ternary as ternary
+from .decomposition.mixtures.factorization import factorize as factorize
+from .decomposition.mixtures.nonnegative import factorize_nonnegative as factorize_nonnegative
+from .decomposition.mixtures.unmixing import unmix_samples as unmix_samples
+from .decomposition.pca.estimator import PCA as PCA
+from .decomposition.pca.imputation import impute_missing as impute_missing
 from .exact.berkowitz import charpoly as charpoly
 from .io.models import load as load
 from .io.models import save as save

@@ -22,9 +22,9 @@ from .core.errors import DataError, MissingValueError
 from .core.limits import check_table_shape
 from .core.parameters import is_integer, validate_choice
 from .core.types import ArrayLike, Matrix, Parameter, TableLike, VectorLike
-from .decomposition import pca, probabilistic
 from .decomposition.axes import Axes
 from .decomposition.model import PCAModel
+from .decomposition.pca import estimator, probabilistic
 from .decomposition.standardization import Standardization
 from .stats.weights import convert_weights, select_weighted_rows
 
@@ -145,7 +145,11 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
 
     def _fit_model(self, rows: Container, weights: VectorLike) -> PCAModel:
         def fit_components(n_components: float | None) -> PCAModel:
-            return pca.PCA(n_components, whiten=self.whiten).fit(rows, sample_weight=weights).model_
+            return (
+                estimator.PCA(n_components, whiten=self.whiten)
+                .fit(rows, sample_weight=weights)
+                .model_
+            )
 
         if isinstance(self.n_components, str):
             validate_choice("n_components", self.n_components, ["mle"])

@@ -2,8 +2,8 @@
 
 from math import dist, hypot, sumprod
 
-from refpca.decomposition.nonnegative import factorize_nonnegative
-from refpca.decomposition.unmixing import unmix_samples
+from refpca.decomposition.mixtures.nonnegative import factorize_nonnegative
+from refpca.decomposition.mixtures.unmixing import unmix_samples
 
 from . import inputs
 from .metrics import Measurement, compute_max_difference, flatten_numbers

@@ -6,7 +6,7 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from .. import plots
-from ..decomposition.bands import Levels, decorrelate
+from ..decomposition.fields.bands import Levels, decorrelate
 from ..io.images import encode_image, find_georeference, read_images
 from ..io.output import OutputFiles
 from ..io.raster import Image

@@ -2,7 +2,7 @@
 
 __lazy_modules__ = [
     "refpca.cli.scores",
-    "refpca.decomposition.parallel_analysis",
+    "refpca.decomposition.factors.parallel_analysis",
     "refpca.plots",
     "refpca.stats.descriptive",
     "warnings",
@@ -15,17 +15,17 @@ from math import isnan
 
 from ..core.errors import IndefiniteMatrixWarning
 from ..core.types import Matrix
-from ..decomposition.correlation_input import (
+from ..decomposition.factors.correlation_input import (
     Correlations,
     check_variable_count,
     convert_correlation_matrix,
     correlate_rows,
 )
-from ..decomposition.factor_analysis import compute_max_factor_count, fit_factor_model
-from ..decomposition.factor_extraction import EXTRACTION_METHODS
-from ..decomposition.factor_model import FactorModel, format_test
-from ..decomposition.factorability import compute_kmo, run_bartlett_test
-from ..decomposition.parallel_analysis import ParallelAnalysis, run_parallel_analysis
+from ..decomposition.factors.estimator import compute_max_factor_count, fit_factor_model
+from ..decomposition.factors.extraction import EXTRACTION_METHODS
+from ..decomposition.factors.factorability import compute_kmo, run_bartlett_test
+from ..decomposition.factors.model import FactorModel, format_test
+from ..decomposition.factors.parallel_analysis import ParallelAnalysis, run_parallel_analysis
 from ..io.output import OutputFiles
 from ..io.tables import Row, TableReader, read_matrix
 from ..plots import Figure, draw_loading_heat_map, draw_parallel_analysis

@@ -11,9 +11,9 @@ from .. import plots
 from ..core.arrays import NestedList, convert_array
 from ..core.errors import DataError
 from ..core.types import ArrayLike
-from ..decomposition.eof import EOF
-from ..decomposition.eof_model import EOFModel
-from ..decomposition.grids import PartialGapError
+from ..decomposition.fields.eof import EOF
+from ..decomposition.fields.eof_model import EOFModel
+from ..decomposition.fields.grids import PartialGapError
 from ..io.gdal_images import encode_tiff
 from ..io.netcdf import NetCDFField, write_netcdf_results
 from ..io.output import OutputFiles

@@ -11,8 +11,8 @@ from ..core.arrays import Layout
 from ..core.errors import DataError
 from ..core.immutable import Immutable
 from ..core.types import ArrayLike, Vector
-from ..decomposition.eof import check_field_shape
-from ..decomposition.grids import latitude_weights
+from ..decomposition.fields.eof import check_field_shape
+from ..decomposition.fields.grids import latitude_weights
 from ..io.dates import convert_to_years
 from ..io.images import find_georeference, read_images
 from ..io.netcdf import NetCDFField, read_netcdf_field

@@ -3,9 +3,9 @@
 __lazy_modules__ = [
     "refpca",
     "refpca.core.types",
-    "refpca.decomposition.end_members",
-    "refpca.decomposition.nonnegative",
-    "refpca.decomposition.unmixing",
+    "refpca.decomposition.mixtures.end_members",
+    "refpca.decomposition.mixtures.nonnegative",
+    "refpca.decomposition.mixtures.unmixing",
     "refpca.plots",
 ]
 
@@ -16,10 +16,10 @@ from .. import plots
 from ..core.containers import Container
 from ..core.errors import ParameterError
 from ..core.types import NumberRows
-from ..decomposition.end_members import ternary
-from ..decomposition.factorization import EndMemberFactorization, Factorization, factorize
-from ..decomposition.nonnegative import factorize_nonnegative
-from ..decomposition.unmixing import unmix_samples
+from ..decomposition.mixtures.end_members import ternary
+from ..decomposition.mixtures.factorization import EndMemberFactorization, Factorization, factorize
+from ..decomposition.mixtures.nonnegative import factorize_nonnegative
+from ..decomposition.mixtures.unmixing import unmix_samples
 from ..io.output import OutputFiles
 from ..io.tables import TableReader
 from ..io.tables.reader import Samples

@@ -15,8 +15,8 @@ from fractions import Fraction
 from io import StringIO
 
 from ..decomposition.model import PCAModel
-from ..decomposition.pca import PCA
-from ..decomposition.pca_solvers import SOLVERS
+from ..decomposition.pca.estimator import PCA
+from ..decomposition.pca.solvers import SOLVERS
 from ..io.models import write_model
 from ..io.output import OutputFiles
 from ..io.tables import TableReader

@@ -1,7 +1,7 @@
 """The ways in which `refpca fit` turns a table into a fitted PCA."""
 
 __lazy_modules__ = [
-    "refpca.decomposition.imputation",
+    "refpca.decomposition.pca.imputation",
     "refpca.io.models",
     "refpca.io.tables.matrices",
     "refpca.linalg.eigen",
@@ -17,8 +17,8 @@ from math import isnan
 from ..core.errors import IndefiniteMatrixWarning
 from ..core.labels import get_names
 from ..core.types import Matrix, Vector
-from ..decomposition.imputation import impute_missing
-from ..decomposition.pca import PCA
+from ..decomposition.pca.estimator import PCA
+from ..decomposition.pca.imputation import impute_missing
 from ..io.models import load
 from ..io.tables import Row, TableReader
 from ..io.tables.matrices import read_matrix

@@ -1,13 +1,13 @@
 """The scores and control limits that both `refpca fit` and `refpca transform` write."""
 
-__lazy_modules__ = ["refpca.decomposition.factor_model", "typing"]
+__lazy_modules__ = ["refpca.decomposition.factors.model", "typing"]
 
 from collections.abc import Iterable, Sequence
 from itertools import batched, compress
 from math import isnan
 from typing import TextIO
 
-from ..decomposition.factor_model import FactorModel
+from ..decomposition.factors.model import FactorModel
 from ..decomposition.model import PCAModel
 from ..decomposition.monitoring import ControlLimits
 from ..io.atomic import AtomicFile

@@ -1,1 +1,1 @@
-"""PCA, EOFs, factor analysis and band decorrelation. Start with `pca`."""
+"""PCA, EOFs, common factors and mixtures, around the model that they share. Start with `pca`."""

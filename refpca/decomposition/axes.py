@@ -68,6 +68,15 @@ class Rotation(Immutable):
         self.score_matrix = multiply_matrices(correlation, matrix) if correlation else matrix
 
 
+def compute_variance_ratios(scatter: Scatter, eigenpairs: Eigenpairs) -> Vector:
+    """Return λ / trace for each eigenvalue. One that rounding has made negative counts as 0."""
+    trace, trace_denominator = scatter.compute_trace()
+    return [
+        round_ratio(numerator * trace_denominator, denominator * trace) if numerator > 0 else 0.0
+        for numerator, denominator in eigenpairs.values
+    ]
+
+
 def build_principal_axes(scatter: Scatter, eigenpairs: Eigenpairs, ratios: Vector) -> Axes:
     """Round to floats the leading eigenpairs, which have these variance ratios."""
     count = len(ratios)

@@ -15,10 +15,9 @@ from ..reporting.document import Document, Summarized
 from ..reporting.formatting import format_count, format_list, make_numbered_names
 from ..reporting.tables import add_variance_table, add_vector_tables
 from ..stats.sums import round_count
-from .axes import apply_rotation, build_principal_axes, find_rotation
+from .axes import apply_rotation, build_principal_axes, compute_variance_ratios, find_rotation
 from .control_limits import TrainingSize, estimate_residual_limit, estimate_t2_limit
 from .monitoring import Contributions, ControlLimits
-from .selection import compute_variance_ratios
 from .standardization import build_standardization
 
 if TYPE_CHECKING:

@@ -1,6 +1,10 @@
 """Saving and loading a model or a checkpoint, as versioned JSON that reads back bit for bit."""
 
-__lazy_modules__ = ["refpca.decomposition.pca", "refpca.io.atomic", "refpca.stats.moments"]
+__lazy_modules__ = [
+    "refpca.decomposition.pca.estimator",
+    "refpca.io.atomic",
+    "refpca.stats.moments",
+]
 
 import json
 
@@ -8,7 +12,7 @@ from ..core.compat import TYPE_CHECKING
 from ..core.errors import DataError, ParameterError
 from ..core.formats import MODEL_FORMAT, MOMENTS_FORMAT, parse_document
 from ..decomposition.model import PCAModel
-from ..decomposition.pca import PCA
+from ..decomposition.pca.estimator import PCA
 from ..stats.moments import Moments, deserialize_moments, serialize_moments
 from .atomic import AtomicFile
 from .model_format import deserialize_model, serialize_model

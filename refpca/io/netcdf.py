@@ -12,9 +12,9 @@ from ..core.arrays import NestedList
 from ..core.errors import DataError
 from ..core.limits import MAX_CELLS, check_size_limit
 from ..core.types import ArrayLike, Vector
-from ..decomposition.eof import check_field_shape
-from ..decomposition.eof_model import EOFModel
-from ..decomposition.grids import latitude_weights
+from ..decomposition.fields.eof import check_field_shape
+from ..decomposition.fields.eof_model import EOFModel
+from ..decomposition.fields.grids import latitude_weights
 from ..reporting.formatting import format_list
 from .dates import convert_to_years
 from .extras import import_extra

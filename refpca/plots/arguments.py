@@ -5,7 +5,7 @@ from ..core.errors import DataError, ParameterError
 from ..core.parameters import validate_indices
 from ..core.types import Parameter, Vector, VectorLike
 from ..decomposition.model import PCAModel
-from ..decomposition.pca import PCA
+from ..decomposition.pca.estimator import PCA
 from ..reporting.formatting import OVERLAP_NOTE, has_negative_share
 from .names import convert_names
 from .svg import Figure

@@ -6,8 +6,8 @@ from ..core.arrays import ArrayStream, convert_array
 from ..core.errors import DataError, ParameterError
 from ..core.parameters import validate_integer
 from ..core.types import ArrayLike, Vector, VectorLike
-from ..decomposition.eof import EOF
-from ..decomposition.eof_model import EOFModel
+from ..decomposition.fields.eof import EOF
+from ..decomposition.fields.eof_model import EOFModel
 from .arguments import (
     add_overlap_caption,
     convert_floats,

@@ -1,6 +1,6 @@
 """Loadings and factors as heat maps, or as curves if there are too many variables."""
 
-__lazy_modules__ = ["refpca.decomposition.factorization"]
+__lazy_modules__ = ["refpca.decomposition.mixtures.factorization"]
 
 from dataclasses import dataclass
 from math import floor, log10
@@ -9,9 +9,9 @@ from ..core.conversion import convert_table
 from ..core.errors import ParameterError
 from ..core.limits import check_table_shape
 from ..core.types import Matrix, TableLike, VectorLike
-from ..decomposition.factorization import Factorization
+from ..decomposition.mixtures.factorization import Factorization
 from ..decomposition.model import PCAModel
-from ..decomposition.pca import PCA
+from ..decomposition.pca.estimator import PCA
 from ..linalg.vectors import transpose_matrix
 from ..reporting.formatting import make_numbered_names
 from .arguments import convert_variable_names, format_model_title, get_model, is_oblique

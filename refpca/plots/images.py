@@ -1,6 +1,6 @@
 """The bands of an image, before and after decorrelation."""
 
-__lazy_modules__ = ["refpca.decomposition.bands"]
+__lazy_modules__ = ["refpca.decomposition.fields.bands"]
 
 from itertools import islice
 from math import ceil
@@ -9,7 +9,7 @@ from ..core.arrays import convert_array
 from ..core.containers import open_container
 from ..core.errors import DataError, ParameterError
 from ..core.types import ArrayLike, Matrix, VectorLike
-from ..decomposition.bands import Decorrelation
+from ..decomposition.fields.bands import Decorrelation
 from .colors import GRAY_SCALE
 from .geometry import Box, Interval
 from .names import convert_names

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..decomposition.model import PCAModel
-from ..decomposition.pca import PCA
+from ..decomposition.pca.estimator import PCA
 from .arguments import convert_variable_names, get_model, validate_index_pair
 from .heat_maps import loadings
 from .samples import biplot, principal_axes, scores

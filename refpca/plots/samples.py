@@ -9,7 +9,7 @@ from ..core.conversion import convert_table
 from ..core.errors import DataError
 from ..core.types import TableLike, VectorLike
 from ..decomposition.model import PCAModel
-from ..decomposition.pca import PCA
+from ..decomposition.pca.estimator import PCA
 from .annotations import Annotator
 from .arguments import (
     add_overlap_caption,

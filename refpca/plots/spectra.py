@@ -1,10 +1,10 @@
 """Figures of eigenvalues, for choosing the number of components."""
 
 __lazy_modules__ = [
-    "refpca.decomposition.bands",
-    "refpca.decomposition.eof",
-    "refpca.decomposition.eof_model",
-    "refpca.decomposition.factorization",
+    "refpca.decomposition.fields.bands",
+    "refpca.decomposition.fields.eof",
+    "refpca.decomposition.fields.eof_model",
+    "refpca.decomposition.mixtures.factorization",
 ]
 
 from dataclasses import dataclass
@@ -13,12 +13,12 @@ from math import hypot
 
 from ..core.errors import ParameterError
 from ..core.types import Vector, VectorLike
-from ..decomposition.bands import Decorrelation
-from ..decomposition.eof import EOF
-from ..decomposition.eof_model import EOFModel
-from ..decomposition.factorization import Factorization
+from ..decomposition.fields.bands import Decorrelation
+from ..decomposition.fields.eof import EOF
+from ..decomposition.fields.eof_model import EOFModel
+from ..decomposition.mixtures.factorization import Factorization
 from ..decomposition.model import PCAModel
-from ..decomposition.pca import PCA
+from ..decomposition.pca.estimator import PCA
 from .arguments import convert_floats
 from .axes import Axes, create_axes
 from .colors import BLUE, GRAY, RED

@@ -1,12 +1,12 @@
 """The ternary diagram."""
 
-__lazy_modules__ = ["refpca.decomposition.end_members"]
+__lazy_modules__ = ["refpca.decomposition.mixtures.end_members"]
 
 from math import sqrt
 
 from ..core.conversion import convert_table
 from ..core.types import TableLike, VectorLike
-from ..decomposition.end_members import ternary as project_compositions
+from ..decomposition.mixtures.end_members import ternary as project_compositions
 from ..reporting.formatting import make_numbered_names
 from .annotations import Annotator
 from .axes import Axes

@@ -7,7 +7,7 @@ from ..core.errors import DataError
 from ..core.parameters import validate_indices
 from ..core.types import Matrix, Vector, VectorLike
 from ..decomposition.model import PCAModel
-from ..decomposition.pca import PCA
+from ..decomposition.pca.estimator import PCA
 from ..linalg.vectors import multiply_matrices
 from .annotations import Annotator, draw_rim_labels
 from .arguments import (

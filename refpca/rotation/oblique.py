@@ -16,8 +16,8 @@ from ..core.compat import TYPE_CHECKING, dot, hypot
 from ..core.errors import ConvergenceError
 from ..core.floats import EPS
 from ..linalg.inversion import invert_matrix
-from ..linalg.quasi_newton import StepHistory
 from ..linalg.vectors import multiply_matrices
+from ..optimize.quasi_newton import StepHistory
 from .cayley import compute_cayley_transform
 from .starts import Optimum
 

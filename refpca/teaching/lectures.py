@@ -5,10 +5,10 @@ from math import atan, degrees, dist, tan
 
 from ..core.compat import dot
 from ..core.types import Matrix, Real, Vector
-from ..decomposition.bands import decorrelate
-from ..decomposition.eof import EOF
-from ..decomposition.factorization import factorize
-from ..decomposition.pca import PCA
+from ..decomposition.fields.bands import decorrelate
+from ..decomposition.fields.eof import EOF
+from ..decomposition.mixtures.factorization import factorize
+from ..decomposition.pca.estimator import PCA
 from ..exact.berkowitz import charpoly
 from ..oracle import lecture_data
 from ..reporting.document import Document

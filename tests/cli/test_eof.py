@@ -9,7 +9,7 @@ from pytest import approx
 
 from refpca.cli.eof_inputs import _read_axis
 from refpca.io.netpbm import encode_pgm
-from tests.decomposition.test_eof import generate_frames
+from tests.decomposition.fields.test_eof import generate_frames
 from validation import reference
 from validation.metrics import compute_max_difference, flatten_numbers
 

@@ -1,4 +1,4 @@
-"""Shares are shown only where they are parts of a whole, and North's errors only for eigenvalues."""
+"""Shares are shown only as parts of a whole, and sampling errors only for eigenvalues."""
 
 from random import Random
 

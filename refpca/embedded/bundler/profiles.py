@@ -99,7 +99,7 @@ STREAM = Profile(
         "Moments": ("add", "extend", "remove_rows", "count"),
     },
     excluded=(
-        *("pca_solvers:solve_by_jacobi", "solve_by_charpoly", "solve_by_svd", "solve_with_proof"),
+        *("solvers:solve_by_jacobi", "solve_by_charpoly", "solve_by_svd", "solve_with_proof"),
         *("deserialize_model", "_reorder_rows"),
     ),
     default_only=(

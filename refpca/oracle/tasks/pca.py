@@ -5,7 +5,7 @@ __lazy_modules__ = [
     "refpca.oracle.tasks.families",
     "refpca.oracle.lecture_data",
     "refpca.oracle.sample_mistakes",
-    "refpca.decomposition.pca",
+    "refpca.decomposition.pca.estimator",
     "refpca.oracle.scores",
 ]
 
@@ -18,7 +18,7 @@ from math import ldexp, sqrt
 from ...core.conversion import convert_table
 from ...core.limits import check_table_shape
 from ...core.types import Matrix, NumberRows, TableLike, VectorLike
-from ...decomposition.pca import PCA
+from ...decomposition.pca.estimator import PCA
 from ..assessment import Assessment, Candidate
 from ..bounds.problems import build_covariance_problem
 from ..conventions import Convention, list_variance_conventions

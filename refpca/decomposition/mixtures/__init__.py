@@ -1,0 +1,1 @@
+"""Mixtures, S = C F: factors, end members, non-negative factors and unmixing."""

@@ -1,0 +1,1 @@
+"""Minimization: bounded Newton steps, quasi-Newton steps and block pivoting."""

@@ -1,0 +1,82 @@
+"""Newton's method for a minimum whose variables all have the same lower bound.
+
+Variables that the gradient presses against the bound are held there, and the others take a Newton
+step. See Bertsekas, "Projected Newton methods for optimization problems with simple constraints"
+(1982).
+"""
+
+from math import sqrt
+
+from ..core.compat import TYPE_CHECKING, dot
+from ..core.errors import ConvergenceError
+from ..core.floats import EPS
+from ..linalg.definiteness import has_eigenvalues_above
+from ..linalg.inversion import invert_matrix
+from ..linalg.vectors import select_submatrix
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    from ..core.types import Matrix, Vector
+
+    E = TypeVar("E", bound="Evaluation")
+
+MAX_ITERATIONS = 300  # Ten or twenty are usual.
+MAX_STEP = 1.0  # The variables are assumed to be of this order.
+MAX_BOUND_DISTANCE = 1e-3  # A variable this near its bound may be moved to it.
+
+
+class Evaluation:
+    """A function's value `loss` at x, its `gradient`, and the `rounding_error` of the loss."""
+
+    def __init__(self, x: Vector, loss: float, gradient: Vector, rounding_error: float) -> None:
+        self.x = x
+        self.loss = loss
+        self.gradient = gradient
+        self.rounding_error = rounding_error
+
+    def compute_hessian(self) -> Matrix:
+        """Return the matrix of second derivatives."""
+        raise NotImplementedError
+
+
+def minimize_above_bound(  # noqa: UP047
+    evaluate: Callable[[Vector], E], start: Vector, bound: float
+) -> E:
+    """Return the evaluation at a local minimum with every x ≥ bound, converged to rounding."""
+    current = evaluate([max(x, bound) for x in start])
+    for _ in range(MAX_ITERATIONS):
+        slope = max([abs(min(g, x - bound)) for x, g in zip(current.x, current.gradient)])
+        step = _compute_step(current, bound, min(slope, MAX_BOUND_DISTANCE))
+        is_last_step = slope <= current.rounding_error  # Convergence is quadratic.
+        length = MAX_STEP / max(MAX_STEP, max(map(abs, step)))
+        while True:
+            updated = evaluate([max(x + length * s, bound) for x, s in zip(current.x, step)])
+            if updated.loss <= current.loss + current.rounding_error or length < EPS:
+                break
+            length /= 2
+        current = updated
+        if is_last_step:
+            return current
+    raise ConvergenceError("Newton's method", f"MAX_ITERATIONS={MAX_ITERATIONS} iterations")
+
+
+def _compute_step(current: Evaluation, bound: float, bound_distance: float) -> Vector:
+    """Return the Newton step of the free variables, and the step to the bound of the others."""
+    step = [bound - x for x in current.x]
+    free_indices = [
+        j for j, g in enumerate(current.gradient) if g <= 0 or current.x[j] > bound + bound_distance
+    ]
+    hessian = select_submatrix(current.compute_hessian(), free_indices)
+    gradient = [current.gradient[j] for j in free_indices]
+
+    # Where the function is not convex, raising the diagonal makes the step a descent.
+    shift = 0.0
+    while not has_eigenvalues_above(hessian, sqrt(EPS) - 0.9 * shift):
+        shift = 2 * shift or max(bound_distance, sqrt(EPS))
+    for j, row in enumerate(hessian):
+        row[j] += shift
+    for j, row in zip(free_indices, invert_matrix(hessian)):
+        step[j] = -dot(row, gradient)
+    return step
