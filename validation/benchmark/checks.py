@@ -43,13 +43,15 @@ def assert_status(call, expected_status):
     assert report.status == expected_status, report
 
 
-def print_check_table(data_directory, directory):
+def print_check_table(settings):
     costs = {}
     for order in ORDERS:
         a = np.random.default_rng(order).normal(size=(order, order))
         rows = a.tolist()
         product_call = partial(peers.compute_plain_product, rows[:TIMED_ROW_COUNT], rows)
         for name, max_cost, call, status in generate_checks(a):
+            if not settings.includes_row(name):
+                continue
             seconds, product_seconds = measure_best_times(
                 partial(assert_status, call, status), product_call, budget=1
             )

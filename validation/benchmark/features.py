@@ -161,12 +161,15 @@ def format_comparison(call, peer_call):
     return ", ".join([format_time(seconds), *ratios])
 
 
-def print_feature_table(data_directory, directory):
+def print_feature_table(settings):
     print_header("Work", "Peer", "Small", "Large")
     for generate_comparisons, shapes in GROUPS:
         cells = {}
         for shape in shapes:
-            for work, call, peer_name, peer_call in generate_comparisons(*shape, directory):
+            comparisons = generate_comparisons(*shape, settings.temporary_directory)
+            for work, call, peer_name, peer_call in comparisons:
+                if not settings.includes_row(work, peer_name):
+                    continue
                 with warnings.catch_warnings(action="ignore"):  # The peers warn at their caps.
                     cell = format_comparison(call, peer_call)
                 cells.setdefault((work, peer_name), []).append(cell)

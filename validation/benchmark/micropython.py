@@ -62,19 +62,22 @@ def measure_times(interpreter, script):
     return list(map(float, output.split()))
 
 
-def print_micropython_table(data_directory, directory):
+def print_micropython_table(settings):
     if not shutil.which("micropython"):
         return
     print_header("MicroPython, and its time over CPython's", "150 x 4", "1000 x 12")
     for work, statement in STATEMENTS.items():
+        if not settings.includes_row(work):
+            continue
         times = measure_times(MICROPYTHON, SCRIPT % statement)
         cpython_times = measure_times([sys.executable], SCRIPT % statement)
         cells = [f"{format_time(a)}, {format_number(a / b)}x" for a, b in zip(times, cpython_times)]
         print_row(work, *cells)
-    print_export_table(directory)
+    print_export_table(settings)
 
 
-def print_export_table(directory):
+def print_export_table(settings):
+    directory = settings.temporary_directory
     print_header("Components", "Ratio to the library's three calls", "To `transform` alone")
     rows = inputs.generate_factor_table(200, 8, [3, 2, 1])
     for name, model in (
@@ -82,6 +85,8 @@ def print_export_table(directory):
         ("7", refpca.PCA(7).fit(rows).model_),
         ("5, rotated", refpca.PCA(5).fit(rows).rotated()),
     ):
+        if not settings.includes_row(name):
+            continue
         refpca.save(model, directory / "model.json")
         (directory / "scorer.py").write_text(export_model(model, "python").source)
         script = EXPORT_SCRIPT % {"directory": str(directory)}

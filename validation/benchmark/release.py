@@ -1,4 +1,4 @@
-"""This tree beside an earlier commit. Each runs in its own process, and they take turns."""
+"""This tree beside the last release. Each runs in its own process, and they take turns."""
 
 import io
 import subprocess
@@ -19,7 +19,7 @@ from .timing import (
     print_row,
 )
 
-BASELINE_COMMIT = "6f9e7d8"
+BASELINE_COMMIT = "118825b"
 # The worker runs each line that it reads, and answers with an empty line.
 WORKER = f"""
 import sys, runpy, refpca
@@ -30,7 +30,6 @@ for line in sys.stdin:
     exec(line)
     print(flush=True)
 """
-FIVE_COMPONENTS = "refpca.PCA(5).fit(x)"
 TABLE_SETUP = (
     "x = generate_table('short decimals', {}, {}); column = [row[0] for row in x];"
     "pca = refpca.PCA(3).fit(x); scores = pca.transform(x); frames = [[row] for row in x];"
@@ -82,15 +81,15 @@ class Workload(NamedTuple):
     min_ratio: float = 0
 
 
-TRUNCATED_WORKLOADS = [
+SPEEDUP_WORKLOADS = [
     Workload(
-        f"{m} x {n}{note}",
+        f"{m} x {n}, {kind}",
         f"x = generate_factor_table({m}, {n}, {strengths})",
-        [FIVE_COMPONENTS],
-        ratio,
+        ["refpca.PCA().fit(x)", "refpca.PCA(scale=True).fit(x)"],
+        2.5 if m > n else 2,
     )
-    for m, n, ratio in [(600, 250, 8), (200, 1000, 5), (50, 10_000, 2.5)]
-    for note, strengths in [(", noise", []), (", six factors", [32, 16, 8, 4, 2, 1])]
+    for m, n in [(100, 50), (200, 100), (400, 200), (50, 100), (100, 200), (200, 400)]
+    for kind, strengths in [("noise", []), ("six factors", [32, 16, 8, 4, 2, 1])]
 ]
 GENERAL_WORKLOADS = [
     *(
@@ -98,6 +97,7 @@ GENERAL_WORKLOADS = [
         for m, n in [(150, 4), (3000, 12)]
     ),
     *(Workload(f"order {n}", MATRIX_SETUP.format(n), MATRIX_STATEMENTS) for n in (3, 30)),
+    Workload("200 x 100", "x = generate_factor_table(200, 100)", ["refpca.PCA(5).fit(x)"]),
 ]
 
 
@@ -123,17 +123,21 @@ def start_worker(source_root, directory):
         yield run_statement
 
 
-def print_workloads(workloads, baseline_root, directory):
+def print_workloads(workloads, baseline_root, settings):
     """Print a row for each statement, and return how many miss their least ratio."""
     missed_count = 0
     with ExitStack() as stack:
         workers = [
-            stack.enter_context(start_worker(root, directory)) for root in (ROOT, baseline_root)
+            stack.enter_context(start_worker(root, settings.temporary_directory))
+            for root in (ROOT, baseline_root)
         ]
         for workload in workloads:
+            statements = [s for s in workload.statements if settings.includes_row(s, workload.size)]
+            if not statements:
+                continue
             for run_statement in workers:
                 run_statement(workload.setup)
-            for statement in workload.statements:
+            for statement in statements:
                 # Repeat a short statement, so that the pipes take no part in its time.
                 (seconds,) = measure_best_times(partial(workers[0], statement), budget=0.01)
                 repeats = max(1, int(0.01 / seconds))
@@ -155,15 +159,17 @@ def print_workloads(workloads, baseline_root, directory):
     return missed_count
 
 
-def print_truncated_table(data_directory, directory):
+def print_speedup_table(settings):
     print_header("Work", "Input", "Time", f"Ratio to {BASELINE_COMMIT}", "Required")
-    return print_workloads(TRUNCATED_WORKLOADS, extract_baseline(directory), directory)
+    baseline_root = extract_baseline(settings.temporary_directory)
+    return print_workloads(SPEEDUP_WORKLOADS, baseline_root, settings)
 
 
-def print_regression_table(data_directory, directory):
+def print_regression_table(settings):
+    directory = settings.temporary_directory
     print_header("Work", "Input", "Time", f"Ratio to {BASELINE_COMMIT}", "")
     baseline_root = extract_baseline(directory)
-    print_workloads(GENERAL_WORKLOADS, baseline_root, directory)
+    print_workloads(GENERAL_WORKLOADS, baseline_root, settings)
     model_path = directory / "model.json"
     for m, n in (150, 4), (10_000, 12):
         path = inputs.write_table(
@@ -178,12 +184,14 @@ def print_regression_table(data_directory, directory):
             ["factors", path],
             ["explain", path],
         ):
+            work = f"`refpca {name} --report`" if "--report" in arguments else f"`refpca {name}`"
+            if not settings.includes_row(work, f"{m} x {n}"):
+                continue
             calls = [
                 make_command_call(name, *arguments, source_root=root)
                 for root in (ROOT, baseline_root)
             ]
             seconds, baseline_seconds = measure_best_times(*calls, budget=1)
-            work = f"`refpca {name} --report`" if "--report" in arguments else f"`refpca {name}`"
             print_row(
                 work, f"{m} x {n}", format_time(seconds), f"{baseline_seconds / seconds:.2f}", ""
             )

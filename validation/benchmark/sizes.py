@@ -171,16 +171,17 @@ def format_worst_timing(timings):
     return text
 
 
-def print_size_table(data_directory, directory):
+def print_size_table(settings):
     """Print the longest time and the worst ratios over the kinds of input, at each size."""
     print_header("Work", "Peer", "Sizes", "Small", "Large")
     for generate_comparisons, shapes, kinds in GROUPS:
         timings = defaultdict(lambda: defaultdict(list))
         for shape in shapes:
             for kind in kinds:
-                for comparison in generate_comparisons(kind, *shape, directory):
+                for comparison in generate_comparisons(kind, *shape, settings.temporary_directory):
                     key = comparison.work, comparison.peer_name
-                    timings[key][shape].append(time_comparison(comparison))
+                    if settings.includes_row(*key):
+                        timings[key][shape].append(time_comparison(comparison))
         sizes = ", ".join(f"{m} x {n}" for m, n in shapes)
         for key, by_shape in timings.items():
             print_row(*key, sizes, *map(format_worst_timing, by_shape.values()))

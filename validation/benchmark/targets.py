@@ -129,11 +129,13 @@ TARGET_GROUPS = [
 ]
 
 
-def print_target_table(data_directory, directory):
+def print_target_table(settings):
     print_header("Work", "Against", "Time", "Ratio", "Required")
     missed_count = 0
     for generate_targets in TARGET_GROUPS:
-        for target in generate_targets(data_directory, directory):
+        for target in generate_targets(settings.data_directory, settings.temporary_directory):
+            if not settings.includes_row(target.work, target.peer_name):
+                continue
             seconds, peer_seconds = measure_best_times(target.call, target.peer_call, budget=1)
             ratio = peer_seconds / seconds
             required = f"{target.min_ratio or ''}"

@@ -1,12 +1,24 @@
 """Timing calls side by side, and printing the results as Markdown."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 from time import perf_counter
+from typing import NamedTuple
 
 ROOT = Path(__file__).parents[2]
+
+
+class Settings(NamedTuple):
+    data_directory: Path | None
+    temporary_directory: Path
+    row_pattern: re.Pattern
+
+    def includes_row(self, *labels):
+        """Return whether `row_pattern` matches the leading cells of a row, joined by spaces."""
+        return bool(self.row_pattern.search(" ".join(map(str, labels))))
 
 
 def measure_best_times(*calls, budget=0.15):
