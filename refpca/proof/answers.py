@@ -12,7 +12,7 @@ from ..core.parameters import validate_flag, validate_integer
 from ..core.types import NumberRows, TableLike
 from ..exact.integers import convert_to_integer_matrix, transpose_integers
 from ..linalg.symmetry import symmetrize_exactly
-from .problems import GramProblem, Problem, RationalProblem
+from .problems import Eigenproblem, GramProblem, RationalProblem
 from .refinement import Proof, prove_eigenpairs
 from .roundings import Rounded, Rounding, bound_square_root
 
@@ -118,7 +118,7 @@ def svd(a: TableLike, full: bool = False, digits: int | None = None) -> ProvedSV
     )
 
 
-def build_eigen_problem(rows: NumberRows, eps: float = EPS) -> Problem:
+def build_eigen_problem(rows: NumberRows, eps: float = EPS) -> Eigenproblem:
     """Return the problem for a validated square matrix that is symmetric to the precision `eps`."""
     check_proof_order(len(rows), len(rows))
     return RationalProblem(symmetrize_exactly(rows, eps))

@@ -10,7 +10,7 @@ from ..exact.integers import transpose_integers
 from ..exact.products import compute_inner_products
 from .bounds import Approximation, Group
 from .floating import solve_in_decimals, solve_in_floats
-from .newton import GUARD_BITS, Subspace, take_newton_step
+from .newton import GUARD_BITS, ClusterBasis, take_newton_step
 
 MAX_BITS = 1_700_000
 FLOAT_BITS = 50  # About as many bits as a solver in floats gets right.
@@ -18,14 +18,14 @@ MIN_GRADING_BITS = 20  # A diagonal whose magnitudes span less than this counts 
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Guess:
     """Groups of eigenvectors, largest value first, in fixed point with `bits` fractional bits."""
 
     groups: list[Group]
     bits: int
 
 
-def generate_candidates(approximate_matrix: Callable[[int], Approximation]) -> Iterator[Candidate]:
+def generate_candidates(approximate_matrix: Callable[[int], Approximation]) -> Iterator[Guess]:
     """Yield ever more precise candidates, given a function that returns B to any number of bits.
 
     The first guess is found in floats, and each Newton step then about doubles its precision.
@@ -43,7 +43,7 @@ def generate_candidates(approximate_matrix: Callable[[int], Approximation]) -> I
         step = take_newton_step(a, vectors, old_bits, bits, is_from_floats=is_first_step)
         is_separated = not any(subspace.projection for subspace in step.subspaces)
         if is_separated and bits + FLOAT_BITS // 2 > min_bits:  # Otherwise a proof would fail.
-            yield Candidate([Group(s.value, s.vectors) for s in step.subspaces], bits)
+            yield Guess([Group(s.value, s.vectors) for s in step.subspaces], bits)
         # After the first step, a cluster solved in floats would lose what has been gained.
         solve = solve_in_floats if is_first_step else solve_in_decimals
         vectors = [x for s in step.subspaces for x in _diagonalize_cluster(s, bits, solve)]
@@ -62,7 +62,7 @@ def _measure_grading(a: IntegerRows) -> int:
 
 
 def _diagonalize_cluster(
-    subspace: Subspace, bits: int, solve: Callable[[IntegerRows, int], IntegerRows]
+    subspace: ClusterBasis, bits: int, solve: Callable[[IntegerRows, int], IntegerRows]
 ) -> IntegerRows:
     """Return the subspace's vectors, rotated to the eigenvectors of any projection that it has."""
     if not subspace.projection:

@@ -28,7 +28,7 @@ type Multiplier = Callable[[IntegerRows, IntegerRows, int], IntegerRows]
 
 
 @dataclass(frozen=True)
-class Subspace:
+class ClusterBasis:
     """The orthonormal vectors X of a cluster of eigenvalues near `value`, all times 2^bits.
 
     `projection` is X (A - value·I) Xᵀ, or None if the step cannot tell that from zero.
@@ -43,7 +43,7 @@ class Subspace:
 class NewtonStep:
     """The improved `subspaces`, largest value first, and an estimate of their correct bits."""
 
-    subspaces: list[Subspace]
+    subspaces: list[ClusterBasis]
     correct_bits: int
 
 
@@ -100,7 +100,7 @@ def take_newton_step(
             projection[k][k] = values[i] - center
         is_zero = _find_max_magnitude(projection) <= max(resolutions[i] for i in cluster)
         cluster_vectors = [vectors[i] for i in cluster]
-        subspaces.append(Subspace(center, cluster_vectors, None if is_zero else projection))
+        subspaces.append(ClusterBasis(center, cluster_vectors, None if is_zero else projection))
     return NewtonStep(subspaces, 2 * (bits - _find_max_magnitude(corrections).bit_length()))
 
 

@@ -16,7 +16,7 @@ from .bounds import Approximation
 from .multiplicities import RationalMatrix, bound_distinct_eigenvalues, compute_multiplicity
 
 
-class Problem(ABC):
+class Eigenproblem(ABC):
     """A symmetric matrix B of the given `order`, which is irrational if it holds correlations.
 
     `max_rank` is a known upper bound on the rank of B, or None.
@@ -65,7 +65,7 @@ class Problem(ABC):
         return compute_multiplicity(self.similar_matrix, x) if x else self.nullity
 
 
-class RationalProblem(Problem):
+class RationalProblem(Eigenproblem):
     """B is given exactly."""
 
     def __init__(self, b: IntegerMatrix, max_rank: int | None = None) -> None:
@@ -93,7 +93,7 @@ class GramProblem(RationalProblem):
         return self.rows
 
 
-class CorrelationProblem(Problem):
+class CorrelationProblem(Eigenproblem):
     """B = D^-½ S D^-½, for a scatter matrix S with the diagonal D."""
 
     def __init__(self, scatter: Scatter) -> None:
@@ -109,7 +109,7 @@ class CorrelationProblem(Problem):
         return RationalMatrix(s, [d or 1 for d in self.scatter.diagonal])
 
 
-class WideCorrelationProblem(Problem):
+class WideCorrelationProblem(Eigenproblem):
     """B = X D⁻¹ Xᵀ, for the centered table X, whose columns have the squared norms D."""
 
     def __init__(self, scatter: Scatter, columns: IntegerRows) -> None:
@@ -157,7 +157,7 @@ class WideCorrelationProblem(Problem):
         return RationalMatrix(total, [denominator] * self.order)
 
 
-def build_pca_problem(scatter: Scatter) -> Problem:
+def build_pca_problem(scatter: Scatter) -> Eigenproblem:
     """Return the problem of a PCA: over the columns, or over the rows if they are fewer.
 
     Raises:

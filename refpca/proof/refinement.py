@@ -18,7 +18,7 @@ from .bounds import (
     enclose_eigenvalues,
 )
 from .candidates import MAX_BITS, generate_candidates, guess_complement
-from .problems import Problem
+from .problems import Eigenproblem
 from .roundings import Rounding
 
 # The characteristic polynomial is slow, so precision is first raised this far to separate values.
@@ -91,7 +91,9 @@ def _negate_vectors(vectors: IntegerRows, signs: list[float]) -> IntegerRows:
     return signed + vectors[len(signs) :]
 
 
-def prove_eigenpairs(problem: Problem, roundings: list[Rounding], right_count: int = 0) -> Proof:
+def prove_eigenpairs(
+    problem: Eigenproblem, roundings: list[Rounding], right_count: int = 0
+) -> Proof:
     """Return a proof that decides each rounding of each eigenvalue, and bounds every vector.
 
     Args:
@@ -126,7 +128,7 @@ def prove_eigenpairs(problem: Problem, roundings: list[Rounding], right_count: i
 
 
 def _decide_clusters(
-    clusters: list[Cluster], problem: Problem, roundings: list[Rounding], denominator: int
+    clusters: list[Cluster], problem: Eigenproblem, roundings: list[Rounding], denominator: int
 ) -> list[Cluster]:
     """Return the decided clusters, or an empty list as soon as one stays undecided."""
     decided_clusters = []
@@ -139,7 +141,7 @@ def _decide_clusters(
 
 
 def _decide_cluster(
-    cluster: Cluster, problem: Problem, roundings: list[Rounding], denominator: int
+    cluster: Cluster, problem: Eigenproblem, roundings: list[Rounding], denominator: int
 ) -> Cluster | None:
     """Return the cluster if its sign and roundings are known, after any exact test that helps."""
     low, high = cluster.low, cluster.high
@@ -161,14 +163,14 @@ def _decide_cluster(
     return cluster
 
 
-def _narrow_cluster(cluster: Cluster, problem: Problem, x: Fraction) -> Cluster | None:
+def _narrow_cluster(cluster: Cluster, problem: Eigenproblem, x: Fraction) -> Cluster | None:
     """Return the cluster with the interval [x, x], if all its eigenvalues equal x."""
     if cluster.low <= x <= cluster.high and problem.compute_multiplicity(x) == len(cluster.vectors):
         return replace(cluster, low=x, high=x)
     return None
 
 
-def _has_one_value_per_cluster(clusters: list[Cluster], problem: Problem, bits: int) -> bool:
+def _has_one_value_per_cluster(clusters: list[Cluster], problem: Eigenproblem, bits: int) -> bool:
     """Return True if the eigenvalues within each cluster are proved to be equal."""
     if all(len(cluster.vectors) == 1 or cluster.low == cluster.high for cluster in clusters):
         return True
