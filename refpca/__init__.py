@@ -5,7 +5,8 @@
 >>> [round(v, 8) for v in pca.explained_variance_]
 [3.93494186, 0.06505814]
 
-Each name is imported on first use, so a program loads only what it calls.
+To learn the method, read `refpca.textbook`. Each name is imported on first use, so a program loads
+only what it calls.
 """
 
 __lazy_modules__ = ["refpca.core.compat"]
@@ -54,6 +55,8 @@ def __dir__() -> list[str]:
 
 
 def __getattr__(name: str) -> object:
+    if name == "textbook":
+        return import_module("refpca.textbook")
     if name not in _MODULES:
         raise AttributeError(f"module 'refpca' has no attribute '{name}'")
     module = import_module("refpca." + _MODULES[name])

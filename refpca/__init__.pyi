@@ -1,5 +1,6 @@
 # What `__init__.py` imports on first use, for type checkers and editors.
 
+from . import textbook as textbook
 from .core.errors import ConvergenceError as ConvergenceError
 from .decomposition.factors.estimator import FactorAnalysis as FactorAnalysis
 from .decomposition.factors.factorability import compute_kmo as compute_kmo

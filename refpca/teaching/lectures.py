@@ -1,9 +1,8 @@
 """The lectures' examples, rerun: what each lecture printed, beside what refpca computes."""
 
 from collections.abc import Callable, Sequence
-from math import atan, degrees, dist, tan
+from math import atan, degrees, dist, sumprod, tan
 
-from ..core.compat import dot
 from ..core.types import Matrix, Real, Vector
 from ..decomposition.fields.bands import decorrelate
 from ..decomposition.fields.eof import EOF
@@ -104,7 +103,7 @@ def add_menke_lecture(document: Document) -> None:
         Comparison("  second end member", "f2", end_members[1]),
     ]
     _add_comparisons(document, comparisons)
-    product = dot(lecture_data.MENKE_1[0], [0.5, -0.5, -0.5, -0.5])
+    product = sumprod(lecture_data.MENKE_1[0], [0.5, -0.5, -0.5, -0.5])
     angle_1, angle_2 = map(_compute_arctangent_angle, (lecture_data.MENKE_1, lecture_data.MENKE_2))
     for remark in (
         "The images and the ternary diagram were pictures. Ours are generated, and the mixtures "

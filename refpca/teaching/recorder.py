@@ -1,7 +1,5 @@
 """The observer that a solver calls, through its `watch` argument, after each of its steps."""
 
-__lazy_modules__ = ["refpca.rotation.varimax"]
-
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from math import atan2, degrees, hypot, ldexp
@@ -25,6 +23,7 @@ class StepRecorder:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.exponent = 0
+        self.singular_values: Vector = []
         self.step_count = 0
         self.rows: list[list[object]] = []
         self.make_last_row: RowFactory = list
@@ -74,6 +73,10 @@ class StepRecorder:
     def record_zero(self, k: int, d: Vector, e: Vector) -> None:
         """Row k had a zero on the diagonal, and has been cleared without a sweep."""
         self.record_sweep(k, k + 1, None, d, e)
+
+    def record_singular_values(self, singular_values: Vector) -> None:
+        """The SVD is complete."""
+        self.singular_values = singular_values
 
     def record_start(self, factors: Matrix, exponent: int) -> None:
         """Varimax begins. The true criterion is 2^exponent times that of these factors."""

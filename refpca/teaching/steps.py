@@ -1,39 +1,28 @@
 """The sections of a worked solution that depend on the solver, and the one on Varimax."""
 
-__lazy_modules__ = ["refpca.linalg.eigen", "refpca.linalg.svd", "refpca.rotation.varimax"]
-
-from collections.abc import Sequence
 from math import isclose
 
-from ..core.types import Matrix, Real, Vector
-from ..linalg.eigen import eigen
-from ..linalg.svd import svd
+from .. import textbook
+from ..core.types import Matrix, Vector
 from ..reporting.document import Document
 from ..reporting.formatting import format_count
 from ..rotation.varimax import varimax
+from ..textbook import Rows
 from .formulas import MAX_SHOWN, add_formula, add_matrix, format_number
 from .recorder import StepRecorder, compute_off_diagonal_norm
 
-type RealRows = Sequence[Sequence[Real]]
+type Solution = tuple[Vector, Matrix]  # The eigenvalues of Σ, largest first, and their vectors.
 
 MAX_SYSTEMS_SHOWN = 4
 
 
-class Solution:
-    """The eigenvalues of Σ, largest first, and an eigenvector for each."""
-
-    def __init__(self, variances: Vector, components: Matrix) -> None:
-        self.variances = variances
-        self.components = components
-
-
-def explain_charpoly(document: Document, covariance: RealRows) -> Solution:
+def explain_charpoly(document: Document, covariance: Rows) -> Solution:
     """Work through the characteristic equation and the homogeneous systems."""
     document.add_heading("The characteristic equation")
     document.add_paragraph(
         "Σ v = λ v has a solution v ≠ 0 only where the determinant of λI - Σ is zero."
     )
-    values, vectors = eigen(covariance, "charpoly", watch=StepRecorder(document))
+    values, vectors = textbook.solve_by_charpoly(covariance, watch=StepRecorder(document))
     document.add_paragraph("Its roots are the variances of the components, largest first.")
     roots = ",  ".join(f"λ{k} = {value:.9g}" for k, value in enumerate(values[:MAX_SHOWN], 1))
     add_formula(document, roots + ", ..." if len(values) > MAX_SHOWN else roots)
@@ -52,10 +41,10 @@ def explain_charpoly(document: Document, covariance: RealRows) -> Solution:
     if len(values) > MAX_SYSTEMS_SHOWN:
         remaining_roots = format_count(len(values) - MAX_SYSTEMS_SHOWN, "root")
         document.add_paragraph(f"The same applies to the other {remaining_roots}.")
-    return Solution(values, vectors)
+    return values, vectors
 
 
-def explain_jacobi(document: Document, covariance: RealRows) -> Solution:
+def explain_jacobi(document: Document, covariance: Rows) -> Solution:
     """Work through Jacobi's rotations."""
     document.add_heading("Jacobi rotations")
     document.add_paragraph(
@@ -64,17 +53,17 @@ def explain_jacobi(document: Document, covariance: RealRows) -> Solution:
     initial_norm = format_number(compute_off_diagonal_norm(covariance))
     document.add_paragraph(f"At the start the off-diagonal norm is {initial_norm}.")
     recorder = StepRecorder(document)
-    values, vectors = eigen(covariance, "jacobi", watch=recorder)
+    values, vectors = textbook.solve_by_jacobi(covariance, watch=recorder)
     recorder.add_step_table(["rotation", "pair", "angle (degrees)", "off-diagonal norm"])
     document.add_paragraph(
         "The eigenvalues are left on the diagonal, and the product of the rotations holds the "
         "eigenvectors."
     )
     add_matrix(document, "λ", [values])
-    return Solution(values, vectors)
+    return values, vectors
 
 
-def explain_svd(document: Document, z: RealRows, divisor: int) -> Solution:
+def explain_svd(document: Document, z: Rows, divisor: int) -> Solution:
     """Work through the bidiagonal form and the QR sweeps of the standardized data."""
     document.add_heading("The bidiagonal form")
     document.add_paragraph(
@@ -82,7 +71,7 @@ def explain_svd(document: Document, z: RealRows, divisor: int) -> Solution:
         "singular values."
     )
     recorder = StepRecorder(document)
-    _, singular_values, vectors = svd(z, watch=recorder)
+    values, vectors = textbook.solve_by_svd(z, divisor, watch=recorder)
     document.add_heading("QR sweeps")
     document.add_paragraph(
         "Each sweep shrinks the last superdiagonal entry of its block, until a singular value "
@@ -91,11 +80,10 @@ def explain_svd(document: Document, z: RealRows, divisor: int) -> Solution:
     recorder.add_step_table(
         ["sweep", "rows", "shift", "last diagonal", "last superdiagonal", "superdiagonal norm"]
     )
-    add_matrix(document, "σ", [singular_values])
+    add_matrix(document, "σ", [recorder.singular_values])
     document.add_paragraph(f"The variances are the squared singular values over {divisor}.")
-    values = [sigma * sigma / divisor for sigma in singular_values]
     add_matrix(document, "λ", [values])
-    return Solution(values, vectors)
+    return values, vectors
 
 
 def explain_varimax(document: Document, loadings: Matrix) -> None:

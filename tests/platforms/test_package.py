@@ -20,7 +20,7 @@ MAX_IMPORTS_IN_FUNCTIONS = 12
 
 def test_the_stub_declares_the_public_names():
     nodes = ast.parse((ROOT / "refpca/__init__.pyi").read_text()).body
-    imports = [node for node in nodes if isinstance(node, ast.ImportFrom)]
+    imports = [node for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
     declared = {alias.name: f"refpca.{node.module}" for node in imports for alias in node.names}
     assert declared == {name: getattr(refpca, name).__module__ for name in refpca.__all__}
     assert f'version = "{refpca.__version__}"' in (ROOT / "pyproject.toml").read_text()

@@ -93,3 +93,13 @@ def test_lectures_match_the_printed_values(refpca_command):
         assert float(re.search(rf" {printed} +(\S+)\n", output)[1]) == approx(expected)
     assert output.count("Misprint") == 7 and "73.718036, 0.38355337" in output
     assert "| trace | 74.4 | 74.4 |" in refpca_command("lectures", "mobasher", "--markdown").out
+
+
+@pytest.mark.parametrize("solver", ["charpoly", "jacobi", "svd"])
+@pytest.mark.parametrize("scale", [False, True])
+def test_offset_changes_nothing_after_centering(solver, scale):
+    rows = [[1, 2, 7], [2, 3, 7], [4, 4, 7], [3, 4, 7], [6, 5, 7]]  # The last column is constant.
+    shifted = [[x + 10**20, y + 1e15, z] for x, y, z in rows]
+    expected = explain(rows, solver, scale=scale).text().partition("Z = ")[2]
+    assert "The scores" in expected
+    assert explain(shifted, solver, scale=scale).text().partition("Z = ")[2] == expected
