@@ -9,9 +9,9 @@ from math import cos, fsum, nan, sin, sqrt
 from typing import NamedTuple
 
 import refpca
+from refpca.core.precision import round_to_precision
 from refpca.oracle import check_covariance, check_eigen, check_pca, check_svd, check_varimax
 from refpca.oracle.generators import mirror_upper_triangle, multiply_reproducibly, scale_matrix
-from refpca.oracle.precision import round_to_precision
 
 from . import reference
 

@@ -5,7 +5,7 @@ from math import sqrt
 
 import refpca
 from refpca import oracle
-from refpca.oracle.gallery import generate_cases
+from refpca.oracle.conformance.gallery import generate_cases
 from refpca.oracle.generators import make_wilkinson_matrix
 
 from . import inputs, reference

@@ -2,10 +2,10 @@
 
 import sys
 
-from refpca.oracle.conformance import run_cases
-from refpca.oracle.gallery import generate_cases
-from refpca.oracle.scorecard import Scorecard
-from refpca.oracle.subprocess_client import SubprocessClient
+from refpca.oracle.conformance.gallery import generate_cases
+from refpca.oracle.conformance.runner import run_cases
+from refpca.oracle.conformance.scorecard import Scorecard
+from refpca.oracle.conformance.subprocess_client import SubprocessClient
 from refpca.oracle.tasks import TASKS
 from refpca.reporting.document import Document
 from refpca.reporting.formatting import format_list

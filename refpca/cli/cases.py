@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from ..io.output import OutputFiles
-from ..oracle.gallery import generate_cases
+from ..oracle.conformance.gallery import generate_cases
 from ..oracle.tasks import TASKS
 from .conform import add_case_options, write_case
 from .results import CommandResult

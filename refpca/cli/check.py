@@ -6,13 +6,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..core.errors import DataError
+from ..core.precision import PRECISIONS
 from ..core.types import Parameter
-from ..oracle.precision import PRECISIONS
+from ..oracle.diagnosis.verdict import ORDER_NAMES
 from ..oracle.progress import progress_observer
-from ..oracle.protocol import parse_json_object
 from ..oracle.tasks import TASKS, Task
-from ..oracle.tasks.task import Reply, ReplyKeyError, Request
-from ..oracle.verdict import ORDER_NAMES
+from ..oracle.tasks.task import Reply, ReplyKeyError, Request, parse_json_object
 from ..reporting.formatting import format_cell
 from .conform import read_case
 from .inputs import build_table_options, open_table

@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..core.errors import DataError, ParameterError
+from ..core.precision import PRECISIONS
 from ..core.types import JSONValue
 from ..io.output import OutputFiles
-from ..oracle.conformance import run_cases, validate_request
-from ..oracle.gallery import Case, generate_cases
-from ..oracle.precision import PRECISIONS
-from ..oracle.protocol import parse_json_object
-from ..oracle.scorecard import Scorecard
-from ..oracle.subprocess_client import SubprocessClient
+from ..oracle.conformance.gallery import Case, generate_cases
+from ..oracle.conformance.runner import run_cases, validate_request
+from ..oracle.conformance.scorecard import Scorecard
+from ..oracle.conformance.subprocess_client import SubprocessClient
 from ..oracle.tasks import TASKS
+from ..oracle.tasks.task import parse_json_object
 from .results import CommandResult, format_json
 
 DEFAULT_TASK = "pca"

@@ -6,10 +6,10 @@ from itertools import islice
 from ..core.parameters import validate_integer
 from ..core.types import Matrix
 from ..io.output import OutputFiles
+from ..oracle.conformance.scorecard import Totals, encode_outcome
+from ..oracle.conformance.subprocess_client import SubprocessClient
 from ..oracle.fuzzing.cases import generate_random_cases
 from ..oracle.fuzzing.search import Finding, get_input_rows, search_for_failures
-from ..oracle.scorecard import Totals, encode_outcome
-from ..oracle.subprocess_client import SubprocessClient
 from ..reporting.document import Document
 from .conform import (
     DEFAULT_TASK,

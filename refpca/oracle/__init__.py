@@ -1,7 +1,14 @@
 """Proved answers, and verdicts on other implementations' results.
 
 docs/proof.md gives the argument for the answers, and docs/verdict_proof.md that for the verdicts.
-To read the source, start at a task such as tasks/eigen.py, then verdict.py and assessment.py.
+To read the source, start at a task such as tasks/eigen.py. Each directory imports only later ones:
+
+    fuzzing/      random cases, and the shrinking of those that fail
+    conformance/  running a program on cases
+    tasks/        each task's check, reference answer and fixed cases
+    diagnosis/    the verdict, and the cause of a failure
+    measures/     errors and pass marks
+    bounds/       proved bounds on those errors
 """
 
 __lazy_modules__ = [

@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from refpca.oracle.conformance.gallery import generate_cases
 from refpca.oracle.fuzzing.search import get_input_rows
-from refpca.oracle.gallery import generate_cases
 from refpca.oracle.tasks import TASKS
 
 ROOT = Path(__file__).parents[2]

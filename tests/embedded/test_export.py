@@ -9,8 +9,8 @@ import pytest
 
 import refpca
 from refpca.core.containers import Container
+from refpca.core.precision import round_to_precision
 from refpca.embedded.export import export_model
-from refpca.oracle.precision import round_to_precision
 from tests.embedded.compilers import run_c_program, run_compiler, score_rows_in_c
 from tests.platforms.assertions import assert_close
 from tests.platforms.boards import DOUBLE, SINGLE, Board

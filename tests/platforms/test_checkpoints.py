@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 import refpca
-from refpca.oracle.precision import round_to_precision
+from refpca.core.precision import round_to_precision
 from tests.platforms.boards import DOUBLE, ROOT, SINGLE, Board
 
 RESUME = """

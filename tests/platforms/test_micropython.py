@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 import refpca
-from refpca.oracle.gallery import generate_cases
-from refpca.oracle.precision import round_to_precision
+from refpca.core.precision import round_to_precision
+from refpca.oracle.conformance.gallery import generate_cases
 from refpca.oracle.tasks import TASKS
 from tests.platforms import exercise
 from tests.platforms.assertions import assert_close

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import count
 
 from ...core.parameters import validate_choice
+from ...core.precision import get_precision, round_to_precision
 from ...core.types import Matrix
 from ...linalg.svd import svd
-from ..gallery import Case
+from ..conformance.gallery import Case
 from ..generators import MatrixGenerator, mirror_upper_triangle
-from ..precision import get_precision, round_to_precision
 from ..tasks import TASKS
 from .families import FAMILIES, PERTURBATIONS, MatrixSpec
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 
 from ...core.types import Matrix
-from ..conformance import FailureKind, Outcome, run_case, run_cases
-from ..gallery import Case
-from ..scorecard import Totals
-from ..subprocess_client import SubprocessClient
+from ..conformance.gallery import Case
+from ..conformance.runner import FailureKind, Outcome, run_case, run_cases
+from ..conformance.scorecard import Totals
+from ..conformance.subprocess_client import SubprocessClient
 from ..tasks import TASKS
 from .cases import DOMAINS
 from .shrinking import EXPONENT_STEP, Complexity, Shrinker, find_scale_exponent, measure_complexity

@@ -10,9 +10,9 @@ from math import copysign, frexp, ldexp
 from time import monotonic
 from typing import NamedTuple
 
+from ...core.precision import round_to_precision
 from ...core.types import Matrix
 from ..generators import mirror_upper_triangle
-from ..precision import round_to_precision
 from .cases import InputDomain
 
 EXPONENT_STEP = 32  # Scales within 2^±32 of 1 are equally simple, and so on outward.

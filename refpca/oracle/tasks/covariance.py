@@ -5,7 +5,7 @@ __lazy_modules__ = [
     "refpca.oracle.tasks.families",
     "refpca.oracle.lecture_data",
     "refpca.stats.descriptive",
-    "refpca.oracle.entries",
+    "refpca.oracle.measures.entries",
 ]
 
 from collections.abc import Iterator
@@ -19,19 +19,29 @@ from ...core.limits import check_size_limit
 from ...core.types import Matrix, TableLike, VectorLike
 from ...stats.descriptive import correlation_matrix, covariance_matrix
 from ...stats.descriptive import mean as compute_mean
-from ..accuracy import MAX_DIGITS, count_digits, format_value
-from ..assessment import Candidate, assess_candidate, measure_relative_accuracy
-from ..conventions import compute_square_root, list_divisor_conventions
-from ..criteria import EIGEN_MARK, VACUOUS_RATIO, Criteria, build_criteria
-from ..diagnosis import Diagnosis, Diagnostician, Mistakes, Rival
-from ..entries import EntryErrors, EntryProblem, Position, TrueEntries
+from ..diagnosis.conventions import list_divisor_conventions
+from ..diagnosis.diagnostician import Diagnosis, Diagnostician, Mistakes, Rival
+from ..diagnosis.sample_mistakes import (
+    add_mean_measure,
+    explain_cancellation,
+    generate_rival_tables,
+)
+from ..diagnosis.verdict import HIDDEN_MISMATCH, describe_vacuous_limit
 from ..generators import MatrixGenerator, scale_matrix
 from ..lecture_data import DIAMANTIDIS
+from ..measures.accuracy import MAX_DIGITS, count_digits, format_value
+from ..measures.assessment import Candidate, assess_candidate, measure_relative_accuracy
+from ..measures.criteria import (
+    EIGEN_MARK,
+    VACUOUS_RATIO,
+    Criteria,
+    build_criteria,
+    compute_square_root,
+)
+from ..measures.entries import EntryErrors, EntryProblem, Position, TrueEntries
+from ..measures.samples import SampleTable
 from ..report import Report
 from ..results import MalformedResultError, make_assertion, read_matrix, reject_malformed_result
-from ..sample_mistakes import add_mean_measure, explain_cancellation, generate_rival_tables
-from ..samples import SampleTable
-from ..verdict import HIDDEN_MISMATCH, describe_vacuous_limit
 from .families import generate_threshold_cases
 from .task import VALUE_OPTION_KEYS, CaseInput, Reply, Request, Task
 

@@ -14,14 +14,14 @@ from ...core.limits import check_matrix_order
 from ...core.parameters import validate_choice
 from ...core.types import TableLike, VectorLike
 from ...proof.answers import eigen
-from ..assessment import Candidate
 from ..bounds.problems import build_symmetric_problem
-from ..criteria import EIGEN_MARK, build_criteria
-from ..diagnosis import Mistakes
+from ..diagnosis.diagnostician import Mistakes
+from ..diagnosis.verdict import ORDER_NAMES, compute_required_order, judge_candidate
 from ..generators import MatrixGenerator, make_wilkinson_matrix
+from ..measures.assessment import Candidate
+from ..measures.criteria import EIGEN_MARK, build_criteria
 from ..report import Report
 from ..results import make_assertion, read_matrix, read_vector, reject_malformed_result
-from ..verdict import ORDER_NAMES, compute_required_order, judge_candidate
 from .families import generate_block_cases, generate_threshold_cases
 from .task import VALUE_OPTION_KEYS, CaseInput, Reply, Request, Task
 

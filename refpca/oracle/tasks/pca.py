@@ -4,9 +4,9 @@ __lazy_modules__ = [
     "refpca.oracle.generators",
     "refpca.oracle.tasks.families",
     "refpca.oracle.lecture_data",
-    "refpca.oracle.sample_mistakes",
+    "refpca.oracle.diagnosis.sample_mistakes",
     "refpca.decomposition.pca.estimator",
-    "refpca.oracle.scores",
+    "refpca.oracle.measures.scores",
 ]
 
 from collections.abc import Iterator
@@ -19,13 +19,22 @@ from ...core.conversion import convert_table
 from ...core.limits import check_table_shape
 from ...core.types import Matrix, NumberRows, TableLike, VectorLike
 from ...decomposition.pca.estimator import PCA
-from ..assessment import Assessment, Candidate
 from ..bounds.problems import build_covariance_problem
-from ..conventions import Convention, list_variance_conventions
-from ..criteria import EIGEN_MARK, Criteria, Limits, build_criteria
-from ..diagnosis import Mistakes, Rival
+from ..diagnosis.conventions import Convention, list_variance_conventions
+from ..diagnosis.diagnostician import Mistakes, Rival
+from ..diagnosis.sample_mistakes import (
+    add_mean_measure,
+    explain_cancellation,
+    explain_mean_error,
+    generate_rival_tables,
+)
+from ..diagnosis.verdict import judge_candidate
 from ..generators import MatrixGenerator, scale_matrix
 from ..lecture_data import DIAMANTIDIS, MOBASHER
+from ..measures.assessment import Assessment, Candidate
+from ..measures.criteria import EIGEN_MARK, Criteria, Limits, build_criteria
+from ..measures.samples import SampleTable
+from ..measures.scores import ScoreComparison
 from ..report import Report
 from ..results import (
     MalformedResultError,
@@ -34,15 +43,6 @@ from ..results import (
     read_vector,
     reject_malformed_result,
 )
-from ..sample_mistakes import (
-    add_mean_measure,
-    explain_cancellation,
-    explain_mean_error,
-    generate_rival_tables,
-)
-from ..samples import SampleTable
-from ..scores import ScoreComparison
-from ..verdict import judge_candidate
 from .families import generate_threshold_cases
 from .task import VALUE_OPTION_KEYS, CaseInput, Reply, Request, Task
 

@@ -8,16 +8,16 @@ from collections.abc import Iterator
 
 from ...core.errors import ConvergenceError, ParameterError
 from ...core.parameters import validate_flag, validate_real
+from ...core.precision import get_precision
 from ...core.types import Matrix, NumberRows, Parameter, TableLike
 from ...linalg.vectors import make_identity
 from ...rotation.continuation import Convention, measure_restart_gain
 from ...rotation.driver import ROTATION_METHODS, rotate_factors, validate_options
 from ..generators import MatrixGenerator, multiply_reproducibly, scale_matrix
 from ..lecture_data import MENKE_1
-from ..precision import get_precision
+from ..measures.rotation_candidate import RotationCandidate, measure_difference
 from ..report import Measure, Report
 from ..results import MalformedResultError, make_assertion, read_matrix, reject_malformed_result
-from ..rotation_candidate import RotationCandidate, measure_difference
 from .task import CaseInput, Reply, Request, Task
 
 RESTARTS = 20

@@ -13,15 +13,15 @@ from ...core.limits import check_table_shape
 from ...core.types import TableLike, VectorLike
 from ...linalg.vectors import transpose_matrix
 from ...proof.answers import svd
-from ..assessment import Candidate
 from ..bounds.problems import SingularProblem
-from ..conventions import Convention, compute_square_root
-from ..criteria import SVD_MARK, build_criteria
-from ..diagnosis import Mistakes
+from ..diagnosis.conventions import Convention
+from ..diagnosis.diagnostician import Mistakes
+from ..diagnosis.verdict import judge_candidate
 from ..generators import MatrixGenerator
+from ..measures.assessment import Candidate
+from ..measures.criteria import SVD_MARK, build_criteria, compute_square_root
 from ..report import Report
 from ..results import make_assertion, read_matrix, read_vector, reject_malformed_result
-from ..verdict import judge_candidate
 from .families import generate_block_cases, generate_threshold_cases
 from .task import VALUE_OPTION_KEYS, CaseInput, Reply, Request, Task
 

@@ -1,7 +1,8 @@
 """What a task of the conformance protocol consists of."""
 
-__lazy_modules__ = ["refpca.oracle.generators", "difflib"]
+__lazy_modules__ = ["refpca.oracle.generators", "difflib", "json"]
 
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -96,3 +97,14 @@ class Task:
         known_keys = self.reply_keys + self.optional_keys
         matches = get_close_matches(key[:40].lower(), known_keys, n=1, cutoff=0.75)
         return matches[0] if matches else None
+
+
+def parse_json_object(text: str | bytes) -> dict[str, JSONValue]:
+    """Return the JSON object in the text, or raise ValueError."""
+    try:
+        message = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"not JSON ({error})")
+    if not isinstance(message, dict):
+        raise ValueError("not a JSON object")
+    return message

@@ -5,15 +5,15 @@ __lazy_modules__ = ["refpca.rotation.problem", "refpca.rotation.varimax"]
 from collections.abc import Iterator
 
 from ...core.parameters import validate_flag
+from ...core.precision import get_precision
 from ...core.types import NumberRows, TableLike
 from ...rotation.continuation import Convention, measure_restart_gain
 from ...rotation.varimax import varimax
 from ..generators import MatrixGenerator, scale_matrix
 from ..lecture_data import MENKE_1, MENKE_2, MENKE_2_ROUNDED
-from ..precision import get_precision
+from ..measures.rotation_candidate import RotationCandidate
 from ..report import Measure, Report
 from ..results import make_assertion, reject_malformed_result
-from ..rotation_candidate import RotationCandidate
 from .rotation import RESTARTS, draw_simple_structure, validate_tolerance
 from .task import CaseInput, Reply, Request, Task
 

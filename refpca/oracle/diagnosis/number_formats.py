@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from math import frexp, ldexp, sqrt
 
-from ..core.types import Matrix, Vector
-from .criteria import Criteria
-from .precision import PRECISIONS, SINGLE_MAX, round_to_precision
+from ...core.precision import PRECISIONS, SINGLE_MAX, round_to_precision
+from ...core.types import Matrix, Vector
+from ..measures.criteria import Criteria
 
 # With fewer digits, a wrong result could match by chance. With more, nothing is lost in printing.
 MIN_PRINTED_DIGITS = 3

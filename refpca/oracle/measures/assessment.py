@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise, repeat
 
-from ..core.limits import MAX_ORACLE_ORDER
-from .bounds.problems import MAX_DIRECT_PROOF_ORDER, Problem, Sides
-from .bounds.residuals import Evidence
-from .bounds.spectrum import EXACT_ZERO, Enclosure, Spectrum, enclose_maximum
+from ...core.limits import MAX_ORACLE_ORDER
+from ..bounds.problems import MAX_DIRECT_PROOF_ORDER, Problem, Sides
+from ..bounds.residuals import Evidence
+from ..bounds.spectrum import EXACT_ZERO, Enclosure, Spectrum, enclose_maximum
+from ..report import Measure
 from .criteria import Criteria, Limits, round_to_float, round_up_to_float
-from .report import Measure
 
 DIGITS_NAME = "relative error"  # The measure that `min_digits` adds.
 MIN_SEPARATION = 1e-6  # Relative to the largest value.

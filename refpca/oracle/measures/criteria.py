@@ -6,11 +6,12 @@ from fractions import Fraction
 from functools import cached_property
 from math import inf, nextafter
 
-from ..core.errors import ParameterError
-from ..core.parameters import validate_real
-from ..core.types import Parameter
-from .precision import Precision, get_precision
-from .report import Measure
+from ...core.errors import ParameterError
+from ...core.parameters import validate_real
+from ...core.precision import Precision, get_precision
+from ...core.types import Parameter
+from ...proof.roundings import bound_square_root
+from ..report import Measure
 
 # The thresholds of LAPACK's own tests, in units of size·ulp·‖A‖.
 EIGEN_MARK = 60
@@ -129,6 +130,11 @@ def _validate_min_digits(value: Parameter) -> float | None:
     if not 0 < min_digits <= MAX_MIN_DIGITS:
         raise ParameterError("min_digits", f"greater than 0 and at most {MAX_MIN_DIGITS}", value)
     return min_digits
+
+
+def compute_square_root(x: Fraction) -> Fraction:
+    """Return √|x| to about 20 digits."""
+    return bound_square_root(abs(x), 20)[1]
 
 
 def round_to_float(x: Fraction) -> float:

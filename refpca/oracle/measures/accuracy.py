@@ -5,13 +5,13 @@ from decimal import Decimal
 from fractions import Fraction
 from math import asin, atan2, hypot, inf, log10, pi, sqrt, sumprod
 
-from ..core.types import Matrix, Vector
-from ..exact.decimals import make_decimal_context
-from ..linalg.vectors import multiply_matrices
+from ...core.types import Matrix, Vector
+from ...exact.decimals import make_decimal_context
+from ...linalg.vectors import multiply_matrices
+from ..bounds.spectrum import Enclosure
+from ..report import MAX_RATIO, Report
 from .assessment import Assessment, Candidate, bound_relative_error
-from .bounds.spectrum import Enclosure
 from .criteria import round_to_float
-from .report import MAX_RATIO, Report
 
 MAX_DIGITS = 17  # Enough to tell any two doubles apart.
 

@@ -4,12 +4,12 @@ from struct import pack, unpack
 
 import pytest
 
-from refpca.oracle.conformance import FailureKind, Outcome
+from refpca.oracle.conformance.gallery import Case
+from refpca.oracle.conformance.runner import FailureKind, Outcome
 from refpca.oracle.fuzzing.cases import DOMAINS, generate_random_cases
 from refpca.oracle.fuzzing.families import FAMILIES, PERTURBATIONS
 from refpca.oracle.fuzzing.search import get_input_rows, select_failures
 from refpca.oracle.fuzzing.shrinking import Shrinker
-from refpca.oracle.gallery import Case
 from refpca.oracle.generators import MatrixGenerator, mirror_upper_triangle, scale_matrix
 from refpca.oracle.tasks import TASKS
 

@@ -9,16 +9,15 @@ from fractions import Fraction
 from functools import cached_property
 from operator import mul, sub
 
-from ..core.parameters import validate_ddof, validate_flag
-from ..core.types import Label, Number, NumberRows, VectorLike
-from ..exact.integers import convert_to_integers
-from ..exact.rounding import compute_ratio_exponent
-from ..stats.scatter import compute_scatter_from_rows
-from .conventions import compute_square_root
-from .criteria import Criteria, round_up_to_float
-from .precision import SINGLE_MAX, Precision, round_to_precision
-from .report import Measure
-from .results import MalformedResultError, read_vector
+from ...core.parameters import validate_ddof, validate_flag
+from ...core.precision import SINGLE_MAX, Precision, round_to_precision
+from ...core.types import Label, Number, NumberRows, VectorLike
+from ...exact.integers import convert_to_integers
+from ...exact.rounding import compute_ratio_exponent
+from ...stats.scatter import compute_scatter_from_rows
+from ..report import Measure
+from ..results import MalformedResultError, read_vector
+from .criteria import Criteria, compute_square_root, round_up_to_float
 
 # Errors of a mean, in units of ulp·max|x|. A pairwise or compensated sum stays below the first.
 # A sum from left to right usually stays below the second for up to 10,000 rows.

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from ..core.parameters import validate_choice
-from .generators import MatrixGenerator
-from .precision import get_precision, round_to_precision
-from .tasks import TASKS
-from .tasks.task import Request
+from ...core.parameters import validate_choice
+from ...core.precision import get_precision, round_to_precision
+from ..generators import MatrixGenerator
+from ..tasks import TASKS
+from ..tasks.task import Request
 
 
 @dataclass

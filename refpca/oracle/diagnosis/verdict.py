@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
-from .accuracy import add_accuracy_table
-from .assessment import Assessment, Candidate, assess_candidate
-from .bounds.problems import Problem
-from .criteria import Criteria, Limits, round_to_float
-from .diagnosis import Diagnosis, Diagnostician, Mistakes, generate_transpositions
-from .report import Report
+from ..bounds.problems import Problem
+from ..measures.accuracy import add_accuracy_table
+from ..measures.assessment import Assessment, Candidate, assess_candidate
+from ..measures.criteria import Criteria, Limits, round_to_float
+from ..report import Report
+from .diagnostician import Diagnosis, Diagnostician, Mistakes, generate_transpositions
 
 # The order that each value of `which` requires.
 ORDER_NAMES = {

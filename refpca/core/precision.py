@@ -3,8 +3,8 @@
 import struct
 from dataclasses import dataclass
 
-from ..core.parameters import validate_choice
-from ..core.types import Parameter
+from .parameters import validate_choice
+from .types import Parameter
 
 SINGLE_MAX = (2 - 2.0**-23) * 2.0**127
 

@@ -6,12 +6,11 @@ It is computed in floats, whose rounding errors are far below the pass mark.
 from fractions import Fraction
 from math import hypot, inf, isfinite, sumprod
 
-from ..core.types import Matrix, Vector
-from ..exact.rounding import round_ratio
-from .conventions import compute_square_root
-from .criteria import Limits, round_to_float
-from .report import Measure
-from .results import MalformedResultError
+from ...core.types import Matrix, Vector
+from ...exact.rounding import round_ratio
+from ..report import Measure
+from ..results import MalformedResultError
+from .criteria import Limits, compute_square_root, round_to_float
 from .samples import SampleTable
 
 

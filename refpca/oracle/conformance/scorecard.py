@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
-from ..core.types import JSONValue
-from ..reporting.document import Document
-from ..reporting.formatting import format_cell
-from .conformance import Outcome
+from ...core.types import JSONValue
+from ...reporting.document import Document
+from ...reporting.formatting import format_cell
+from .runner import Outcome
 
 # The complement of the production "Char" in XML 1.0, section 2.2.
 INVALID_XML_CHARACTER = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from fractions import Fraction
 
-from ..core.types import Matrix
-from ..exact.decimals import make_decimal_context
-from .bounds.problems import WEIGHT_BITS, Problem, Sides
-from .bounds.residuals import Evidence
-from .bounds.spectrum import Enclosure, Spectrum
+from ...core.types import Matrix
+from ...exact.decimals import make_decimal_context
+from ..bounds.problems import WEIGHT_BITS, Problem, Sides
+from ..bounds.residuals import Evidence
+from ..bounds.spectrum import Enclosure, Spectrum
+from ..progress import report_progress
 from .criteria import Criteria
-from .progress import report_progress
 from .samples import SampleTable
 
 WORKING_DIGITS = 50

@@ -5,15 +5,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ..core.conversion import validate_matrix
-from ..core.errors import DataError, ParameterError
-from ..core.parameters import validate_choice, validate_integer
+from ...core.conversion import validate_matrix
+from ...core.errors import DataError, ParameterError
+from ...core.parameters import validate_choice, validate_integer
+from ..report import Report
+from ..tasks import TASKS
+from ..tasks.task import Request, parse_json_object
 from .gallery import Case
-from .protocol import parse_json_object
-from .report import Report
 from .subprocess_client import ProgramExitError, ReplyTimeoutError, SubprocessClient
-from .tasks import TASKS
-from .tasks.task import Request
 
 # A program whose first requests all time out does not implement the protocol.
 MAX_INITIAL_TIMEOUTS = 3

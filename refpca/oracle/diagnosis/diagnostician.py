@@ -3,7 +3,7 @@
 A cause is named only if it explains the result far better than every other that was tried.
 """
 
-__lazy_modules__ = ["refpca.oracle.number_formats"]
+__lazy_modules__ = ["refpca.oracle.diagnosis.number_formats"]
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -11,11 +11,18 @@ from fractions import Fraction
 from itertools import product
 from math import hypot, isclose
 
-from ..core.types import Matrix
-from ..linalg.vectors import scale_to_unit_length, transpose_matrix
-from .assessment import DIGITS_NAME, Assessment, Candidate, assess_candidate, measure_vectors
-from .bounds.problems import Problem, Sides
-from .bounds.residuals import Evidence
+from ...core.types import Matrix
+from ...linalg.vectors import scale_to_unit_length, transpose_matrix
+from ..bounds.problems import Problem, Sides
+from ..bounds.residuals import Evidence
+from ..measures.assessment import (
+    DIGITS_NAME,
+    Assessment,
+    Candidate,
+    assess_candidate,
+    measure_vectors,
+)
+from ..measures.criteria import Criteria, round_to_float
 from .conventions import (
     SEPARATION,
     Convention,
@@ -24,7 +31,6 @@ from .conventions import (
     generate_fits,
     select_best_fits,
 )
-from .criteria import Criteria, round_to_float
 from .number_formats import NumberFormat, detect_number_formats
 
 SCREENING_COUNT = 2  # A repair is tried on this many vectors before it is tried on all.

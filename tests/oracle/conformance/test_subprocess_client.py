@@ -8,14 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from refpca.oracle.subprocess_client import (
+from refpca.oracle.conformance.subprocess_client import (
     REPLY_BASE_BYTES,
     ProgramExitError,
     ReplyTimeoutError,
     SubprocessClient,
 )
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 
 def make_client(script, timeout=30):

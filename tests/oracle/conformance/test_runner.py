@@ -4,9 +4,9 @@ from xml.etree import ElementTree
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refpca.oracle.conformance import judge_reply
-from refpca.oracle.gallery import generate_cases
-from refpca.oracle.scorecard import Scorecard
+from refpca.oracle.conformance.gallery import generate_cases
+from refpca.oracle.conformance.runner import judge_reply
+from refpca.oracle.conformance.scorecard import Scorecard
 from refpca.oracle.tasks import TASKS
 
 SMALL_CASES = {task: generate_cases(task)[1] for task in TASKS}

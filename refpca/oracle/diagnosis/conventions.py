@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ..proof.roundings import bound_square_root
-from .criteria import Limits, round_to_float
+from ..measures.criteria import Limits, round_to_float
 
 # One explanation is preferred to another only if its error is this many times smaller. A single
 # value matches by chance more easily.
@@ -29,11 +28,6 @@ class Fit:
     causes: list[str]
     values: list[Fraction]
     error: Fraction
-
-
-def compute_square_root(x: Fraction) -> Fraction:
-    """Return √|x| to about 20 digits."""
-    return bound_square_root(abs(x), 20)[1]
 
 
 def make_convention(cause: str, factor: Fraction, power: int = 1) -> Convention:

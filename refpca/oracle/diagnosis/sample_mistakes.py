@@ -6,11 +6,10 @@ from fractions import Fraction
 from itertools import chain
 from math import isfinite, sqrt
 
-from .conventions import compute_square_root
-from .criteria import Criteria
-from .precision import Precision
-from .report import Report
-from .samples import ACCURATE_MEAN_ULPS, SampleTable, round_up_fraction
+from ...core.precision import Precision
+from ..measures.criteria import Criteria, compute_square_root
+from ..measures.samples import ACCURATE_MEAN_ULPS, SampleTable, round_up_fraction
+from ..report import Report
 
 SUMMATION_CAUSE = (
     "rounding errors accumulated in summing the means: sum pairwise or in a higher precision"

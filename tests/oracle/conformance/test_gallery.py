@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from refpca.oracle.gallery import generate_cases
+from refpca.oracle.conformance.gallery import generate_cases
 from refpca.oracle.tasks import TASKS
 
 DECOMPOSITIONS = ("pca", "eigen", "svd", "covariance")

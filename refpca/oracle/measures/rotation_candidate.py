@@ -7,19 +7,19 @@ from collections.abc import Iterator
 from functools import cached_property
 from math import frexp, hypot, inf, ldexp, sumprod
 
-from ..core.conversion import convert_table
-from ..core.errors import ConvergenceError, DataError, ParameterError
-from ..core.types import Matrix, TableLike
-from ..linalg.inversion import invert_matrix
-from ..linalg.pseudoinverse import compute_right_inverse
-from ..linalg.scaling import scale_to_floats
-from ..linalg.vectors import make_identity, multiply_matrices, transpose_matrix
-from ..rotation.continuation import Continuation, Convention, continue_rotation
-from ..rotation.driver import DEFAULT_OPTIONS, ORTHOGONAL_METHODS
-from ..rotation.problem import check_factor_count, normalize_variables
+from ...core.conversion import convert_table
+from ...core.errors import ConvergenceError, DataError, ParameterError
+from ...core.types import Matrix, TableLike
+from ...linalg.inversion import invert_matrix
+from ...linalg.pseudoinverse import compute_right_inverse
+from ...linalg.scaling import scale_to_floats
+from ...linalg.vectors import make_identity, multiply_matrices, transpose_matrix
+from ...rotation.continuation import Continuation, Convention, continue_rotation
+from ...rotation.driver import DEFAULT_OPTIONS, ORTHOGONAL_METHODS
+from ...rotation.problem import check_factor_count, normalize_variables
+from ..report import Measure, Report
+from ..results import MalformedResultError, read_matrix
 from .criteria import EIGEN_MARK
-from .report import Measure, Report
-from .results import MalformedResultError, read_matrix
 
 MAX_CONVENTION_DISTANCE = 5e-3  # Another program may stop this far short of its optimum.
 MIN_CONVENTION_ADVANTAGE = 10  # How many times nearer another convention must be, to be named.

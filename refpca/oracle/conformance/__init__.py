@@ -1,0 +1,1 @@
+"""Running a program under test on cases, and summarizing the outcomes."""
