@@ -35,7 +35,7 @@ def limit_candidates(monkeypatch, corrupt_group=lambda group, bits: group):
     def generate_candidates(approximate_matrix):
         for candidate in islice(candidates.generate_candidates(approximate_matrix), 4):
             groups = [corrupt_group(group, candidate.bits) for group in candidate.groups]
-            yield candidates.Candidate(groups, candidate.bits)
+            yield candidates.Guess(groups, candidate.bits)
 
     monkeypatch.setattr(refinement, "generate_candidates", generate_candidates)
 
