@@ -86,9 +86,14 @@ def center_rows(rows: Rows, mean: Sequence[Real]) -> Rows:
     return [[x - mu for x, mu in zip(row, mean, strict=True)] for row in rows]
 
 
+def compute_dot_product(x: Sequence[Real], y: Sequence[Real]) -> Real:
+    """Return x·y = x₁y₁ + ... + xₙyₙ. If y has length 1, that is the coordinate of x along y."""
+    return sumprod(x, y)  # type: ignore[arg-type]
+
+
 def compute_covariance(x: Sequence[Real], y: Sequence[Real], divisor: Real) -> Real:
-    """Return (x₁y₁ + ... + xₙyₙ) / divisor for centered columns: positive if they rise together."""
-    return sumprod(x, y) / divisor
+    """Return x·y / divisor, for two centered columns. It is positive if they rise together."""
+    return compute_dot_product(x, y) / divisor
 
 
 def compute_variance(x: Sequence[Real], divisor: Real) -> Real:
@@ -152,7 +157,7 @@ def solve_by_svd(z: Rows, divisor: int, watch: StepObserver = None) -> tuple[Vec
 
 def compute_scores(z: Rows, components: Rows) -> Matrix:
     """Step 5: return Y = Z Gᵀ. Its columns are uncorrelated, and have the variances λ."""
-    return [[sumprod(row, component) for component in components] for row in z]
+    return [[float(compute_dot_product(row, v)) for v in components] for row in z]
 
 
 def reconstruct_rows(scores: Matrix, components: Matrix, mean: Sequence[Real]) -> Matrix:
@@ -162,7 +167,7 @@ def reconstruct_rows(scores: Matrix, components: Matrix, mean: Sequence[Real]) -
 
 
 def compute_loadings(variances: Vector, components: Matrix) -> Matrix:
-    """Return each component times √λ, in the units of the data. Rounding can make a zero λ < 0."""
+    """Return each component times √λ, in the data's units. A λ below 0 is a rounding error."""
     return [[sqrt(max(variance, 0)) * x for x in v] for variance, v in zip(variances, components)]
 
 
@@ -225,7 +230,7 @@ def rotate_by_varimax(factors: Rows, angle_tolerance: float = 1e-12) -> Matrix:
 
 __test__ = {  # doctest runs these examples.
     "offsets": """
-        Far from the origin, the mean may not be a float, and step 1 then subtracts a wrong value.
+        Far from the origin, the mean may fall between two floats, and step 1 then misses it.
 
         >>> from refpca import PCA
         >>> rows = [[1e16], [1e16 + 2]]  # The mean is 1e16 + 1, and the variance is 2.
@@ -233,7 +238,7 @@ __test__ = {  # doctest runs these examples.
         ([4.0], [2.0])
     """,
     "graded data": """
-        If the variances differ by many orders of magnitude, rounding Σ in step 2 erases the least.
+        Beside a much larger variance, a small one is lost when step 2 rounds Σ to floats.
 
         >>> from refpca import PCA
         >>> rows = [[1, 1], [-1, -1], [1e-9, -1e-9], [-1e-9, 1e-9]]  # λ is 1 and 1e-18.
@@ -243,7 +248,7 @@ __test__ = {  # doctest runs these examples.
         0 1e-18
     """,
     "streams": """
-        This file holds all the rows, and reads them twice. Exact sums need only one pass.
+        `compute_pca` needs all the rows in memory. Exact sums need each row only once.
 
         >>> from refpca import PCA
         >>> stream = ([i % 2] for i in range(100_000))  # A generator: 0, 1, 0, 1, ...
