@@ -5,11 +5,11 @@ __lazy_modules__ = ["datetime", "refpca.io.images", "refpca.io.netcdf", "refpca.
 import os
 import re
 from argparse import Namespace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from ..core.arrays import Layout
 from ..core.errors import DataError
-from ..core.immutable import Immutable
 from ..core.types import ArrayLike, Vector
 from ..decomposition.fields.eof import check_field_shape
 from ..decomposition.fields.grids import latitude_weights
@@ -25,18 +25,17 @@ NETCDF_SUFFIXES = (".nc", ".nc4", ".cdf")
 DATE_PATTERN = rb"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:[+-]\d\d:?\d\d)?)?"
 
 
-class Coordinates(Immutable):
+@dataclass(frozen=True, eq=False)
+class Coordinates:
     """The positions along the last two axes of a frame, or of its only axis, and in time."""
 
-    def __init__(
-        self, latitudes: Vector | None, longitudes: Vector | None, times: Vector | None
-    ) -> None:
-        self.latitudes = latitudes
-        self.longitudes = longitudes
-        self.times = times
+    latitudes: Vector | None
+    longitudes: Vector | None
+    times: Vector | None
 
 
-class FrameSet(Immutable):
+@dataclass(frozen=True, eq=False)
+class FrameSet:
     """Frames as `EOF.fit` takes them, and what their source says about them.
 
     Attributes:
@@ -46,23 +45,13 @@ class FrameSet(Immutable):
         georeference, netcdf_field: what an output in the source's format needs.
     """
 
-    def __init__(
-        self,
-        frames: ArrayLike,
-        shape: tuple[int, ...],
-        coordinates: Coordinates,
-        notes: list[str],
-        labels: list[list[str]],
-        georeference: Georeference | None = None,
-        netcdf_field: NetCDFField | None = None,
-    ) -> None:
-        self.frames = frames
-        self.shape = shape
-        self.coordinates = coordinates
-        self.notes = notes
-        self.labels = labels
-        self.georeference = georeference
-        self.netcdf_field = netcdf_field
+    frames: ArrayLike
+    shape: tuple[int, ...]
+    coordinates: Coordinates
+    notes: list[str]
+    labels: list[list[str]]
+    georeference: Georeference | None = None
+    netcdf_field: NetCDFField | None = None
 
     def compute_weights(self) -> ArrayLike:
         """Return √cos(latitude) in the form that `EOF` takes, or None if it does not apply."""

@@ -11,6 +11,7 @@ __lazy_modules__ = [
 
 import os
 from argparse import ArgumentParser, Namespace
+from dataclasses import dataclass
 
 from .. import plots
 from ..core.containers import Container
@@ -83,6 +84,7 @@ def configure_parser(parser: ArgumentParser) -> None:
     add_table_options(parser)
 
 
+@dataclass
 class Analysis:
     """The results of either kind of analysis, in the form in which they are written.
 
@@ -95,23 +97,16 @@ class Analysis:
         factorization: None for an unmixing.
     """
 
-    def __init__(
-        self,
-        summary: Document,
-        fields: JSONObject,
-        factor_names: list[str],
-        sample_tables: dict[str, NumberRows],
-        end_members: NumberRows | None,
-        factorization: Factorization | None = None,
-    ) -> None:
-        self.summary = summary
-        self.fields = fields
-        self.factor_names = factor_names
-        self.sample_tables = sample_tables
-        self.end_members = (
-            end_members if end_members and _has_positive_totals(end_members) else None
-        )
-        self.factorization = factorization
+    summary: Document
+    fields: JSONObject
+    factor_names: list[str]
+    sample_tables: dict[str, NumberRows]
+    end_members: NumberRows | None
+    factorization: Factorization | None = None
+
+    def __post_init__(self) -> None:
+        if not (self.end_members and _has_positive_totals(self.end_members)):
+            self.end_members = None
 
 
 def run_command(args: Namespace) -> CommandResult:

@@ -3,6 +3,7 @@
 __lazy_modules__ = ["refpca.io.gdal_images", "refpca.io.pillow_images"]
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ..core.errors import DataError, SizeLimitError
 from ..core.types import ArrayLike
@@ -37,7 +38,7 @@ def read_images(paths: list[str], alpha: str | None = None) -> list[Image]:
             check_image_size(page.shape, channel_count)
             pages.append(page)
         for number, page in enumerate(pages, 1):
-            images.append(page.rename_image(f"{path}[{number}]" if len(pages) > 1 else path))
+            images.append(replace(page, name=f"{path}[{number}]" if len(pages) > 1 else path))
     _check_same_grid(images)
     return images
 

@@ -1,22 +1,21 @@
 """What every image reader returns, and the rules that the readers share."""
 
-from ..core.immutable import Immutable
+from dataclasses import dataclass
+
 from ..core.limits import MAX_CELLS, MAX_PIXELS, check_size_limit
 from ..core.types import ArrayLike
 
 MAX_GRID_OFFSET = 0.01  # Two grids are the same if their corners are within so many pixels.
 
 
-class Georeference(Immutable):
+@dataclass(frozen=True, eq=False)
+class Georeference:
     """Where a GeoTIFF lies on the Earth. The fields are rasterio's objects, under its names."""
 
-    def __init__(
-        self, crs: ArrayLike, transform: ArrayLike, gcps: ArrayLike, rpcs: ArrayLike
-    ) -> None:
-        self.crs = crs
-        self.transform = transform
-        self.gcps = gcps
-        self.rpcs = rpcs
+    crs: ArrayLike
+    transform: ArrayLike
+    gcps: ArrayLike
+    rpcs: ArrayLike
 
     def has_same_grid(self, other: Georeference, shape: tuple[int, int]) -> bool:
         """Return whether two images of this shape have the same coordinate system and corners."""
@@ -36,7 +35,8 @@ class Georeference(Immutable):
         return {(p.row, p.col, p.x, p.y) for p in self.gcps}, self.rpcs
 
 
-class Image(Immutable):
+@dataclass(frozen=True, eq=False)
+class Image:
     """One image, or one page of a file.
 
     Attributes:
@@ -47,23 +47,11 @@ class Image(Immutable):
         name: the path, followed by [page] if the file has several pages.
     """
 
-    def __init__(
-        self,
-        shape: tuple[int, int],
-        channels: list[ArrayLike],
-        max_value: int | None,
-        georeference: Georeference | None = None,
-        name: str = "",
-    ) -> None:
-        self.shape = shape
-        self.channels = channels
-        self.max_value = max_value
-        self.georeference = georeference
-        self.name = name
-
-    def rename_image(self, name: str) -> Image:
-        """Return the same image under another name."""
-        return Image(self.shape, self.channels, self.max_value, self.georeference, name)
+    shape: tuple[int, int]
+    channels: list[ArrayLike]
+    max_value: int | None
+    georeference: Georeference | None = None
+    name: str = ""
 
 
 def check_image_size(shape: tuple[int, int], channel_count: int) -> None:

@@ -6,27 +6,20 @@ not, move each offending index into or out of the support, and solve again. See 
 nonnegative matrix factorization: an active-set-like method and comparisons", 2011.
 """
 
-from math import sqrt
+from collections.abc import Callable, Iterable
+from math import sqrt, sumprod
 
-from ..core.compat import TYPE_CHECKING, dot
 from ..core.errors import ConvergenceError
 from ..core.floats import EPS
+from ..core.types import Matrix, Vector
 from ..linalg.vectors import select_submatrix
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import TypeVar
-
-    from ..core.types import Matrix, Vector
-
-    Entry = TypeVar("Entry", int, float)
 
 MAX_PIVOTS = 1000  # A few are usual.
 MAX_STALLED_PIVOTS = 3  # After this many block exchanges without progress, exchange single indices.
 MAX_CACHED_SUPPORTS = 1024
 
 
-def solve_by_block_pivoting(  # noqa: UP047  # MicroPython has no type parameters.
+def solve_by_block_pivoting[Entry: (int, float)](
     solve_on_support: Callable[[tuple[int, ...]], list[Entry]],
     initial_support: Iterable[int],
     max_pivots: int = MAX_PIVOTS,
@@ -88,7 +81,7 @@ class NonnegativeSolver:
             slack = self.tolerance * max(map(abs, b + x))
             values = x[:]
             for i in set(range(len(b))) - set(support):
-                values[i] = dot(self.gram[i], x) - b[i] + slack
+                values[i] = sumprod(self.gram[i], x) - b[i] + slack
             return values
 
         return solve_by_block_pivoting(solve_on_support, initial_support, max_pivots)
@@ -117,7 +110,7 @@ class _CholeskyFactor:
         self.diagonal: Vector = []
         for i, row in enumerate(a):
             factor_row = _solve_lower_triangular(self.rows, self.diagonal, row)
-            pivot = (row[i] * (1 + ridge) or 1.0) - dot(factor_row, factor_row)
+            pivot = (row[i] * (1 + ridge) or 1.0) - sumprod(factor_row, factor_row)
             if not pivot > 0:
                 raise ArithmeticError("the matrix is not positive semidefinite")
             self.rows.append(factor_row)
@@ -136,5 +129,5 @@ def _solve_lower_triangular(rows: Matrix, diagonal: Vector, b: Vector) -> Vector
     """Return x with L x = b, given the rows of L left of its diagonal."""
     x: Vector = []
     for row, pivot, value in zip(rows, diagonal, b):
-        x.append((value - dot(row, x)) / pivot)
+        x.append((value - sumprod(row, x)) / pivot)
     return x

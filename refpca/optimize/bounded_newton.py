@@ -5,43 +5,37 @@ step. See Bertsekas, "Projected Newton methods for optimization problems with si
 (1982).
 """
 
-from math import sqrt
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import sqrt, sumprod
 
-from ..core.compat import TYPE_CHECKING, dot
 from ..core.errors import ConvergenceError
 from ..core.floats import EPS
+from ..core.types import Matrix, Vector
 from ..linalg.definiteness import has_eigenvalues_above
 from ..linalg.inversion import invert_matrix
 from ..linalg.vectors import select_submatrix
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import TypeVar
-
-    from ..core.types import Matrix, Vector
-
-    E = TypeVar("E", bound="Evaluation")
 
 MAX_ITERATIONS = 300  # Ten or twenty are usual.
 MAX_STEP = 1.0  # The variables are assumed to be of this order.
 MAX_BOUND_DISTANCE = 1e-3  # A variable this near its bound may be moved to it.
 
 
+@dataclass(eq=False)
 class Evaluation:
     """A function's value `loss` at x, its `gradient`, and the `rounding_error` of the loss."""
 
-    def __init__(self, x: Vector, loss: float, gradient: Vector, rounding_error: float) -> None:
-        self.x = x
-        self.loss = loss
-        self.gradient = gradient
-        self.rounding_error = rounding_error
+    x: Vector
+    loss: float
+    gradient: Vector
+    rounding_error: float
 
     def compute_hessian(self) -> Matrix:
         """Return the matrix of second derivatives."""
         raise NotImplementedError
 
 
-def minimize_above_bound(  # noqa: UP047
+def minimize_above_bound[E: Evaluation](
     evaluate: Callable[[Vector], E], start: Vector, bound: float
 ) -> E:
     """Return the evaluation at a local minimum with every x ≥ bound, converged to rounding."""
@@ -78,5 +72,5 @@ def _compute_step(current: Evaluation, bound: float, bound_distance: float) -> V
     for j, row in enumerate(hessian):
         row[j] += shift
     for j, row in zip(free_indices, invert_matrix(hessian)):
-        step[j] = -dot(row, gradient)
+        step[j] = -sumprod(row, gradient)
     return step

@@ -2,17 +2,13 @@
 
 from collections.abc import Iterable
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
 from ..reporting.blocks import Paragraph, TableBlock
 from ..reporting.document import Document
 from ..reporting.formatting import format_list
-from ..reporting.renderers import render_html
+from ..reporting.renderers import Block, render_html
 from .markup import Markup, render_markup
 from .svg import Figure
-
-if TYPE_CHECKING:
-    from ..reporting.renderers import Block
 
 MAX_OPEN_TABLE_ROWS = 40  # A longer table is collapsed until it is clicked.
 STYLE_SHEET = Markup("""

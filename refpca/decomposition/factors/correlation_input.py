@@ -2,25 +2,21 @@
 
 from math import sqrt
 
-from ...core.compat import TYPE_CHECKING
 from ...core.errors import DataError, IndefiniteMatrixError
 from ...core.floats import EPS
 from ...core.limits import check_size_limit
+from ...core.types import Matrix, TableLike, VectorLike
 from ...exact.rounding import round_ratio
 from ...linalg.definiteness import find_negative_eigenvalue, has_eigenvalues_above
 from ...linalg.eigen import eigen
 from ...linalg.inversion import invert_matrix
 from ...reporting.formatting import format_list
 from ...stats.moments import Moments
-from ...stats.scatter import compute_scatter
+from ...stats.scatter import Scatter, compute_scatter
 from ...stats.sums import round_count
 from ..pca.covariance_input import convert_covariance_matrix
 from ..pca.options import PCAOptions
 from ..standardization import build_standardization
-
-if TYPE_CHECKING:
-    from ...core.types import Matrix, TableLike, VectorLike
-    from ...stats.scatter import Scatter
 
 MAX_VARIABLES = 500  # Each iteration of a fit, and each simulated sample, is an eigenproblem.
 

@@ -6,22 +6,18 @@ Newton's method (Jennrich and Robinson, "A Newton-Raphson algorithm for maximum 
 analysis", 1969). The two methods differ only in M and in that sum.
 """
 
-from math import exp, log, sqrt
+from collections.abc import Iterator
+from math import exp, log, sqrt, sumprod
 
-from ...core.compat import TYPE_CHECKING, dot
 from ...core.errors import ConvergenceError, DataError
 from ...core.floats import EPS
+from ...core.types import Matrix, Vector
 from ...linalg.conventions import argsort_descending
 from ...linalg.definiteness import has_eigenvalues_above
 from ...linalg.eigen import eigen
 from ...linalg.vectors import select_submatrix
 from ...optimize.bounded_newton import Evaluation, minimize_above_bound
 from ...stats.moments import build_symmetric_matrix
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from ...core.types import Matrix, Vector
 
 MIN_LIKELIHOOD_UNIQUENESS = 0.005  # As in R's factanal. The likelihood may have no maximum above 0.
 COMPETING_FACTOR_RATIO = 0.1
@@ -100,8 +96,7 @@ class MaximumLikelihood:
         return value
 
 
-if TYPE_CHECKING:
-    Method = PrincipalAxis | MaximumLikelihood
+type Method = PrincipalAxis | MaximumLikelihood
 
 EXTRACTION_METHODS: dict[str, Method] = {
     "maximum_likelihood": MaximumLikelihood(),
@@ -129,7 +124,7 @@ class Misfit(Evaluation):
 
         loss = sum(map(method.compute_penalty, self._residual_values))
         excesses = [value - method.baseline for value in self._residual_values]
-        gradient = [-dot(excesses, [w * w for w in row]) for row in self._residual_rows]
+        gradient = [-sumprod(excesses, [w * w for w in row]) for row in self._residual_rows]
         # Each eigenvalue has an error of ε times the largest, which the penalty's slope multiplies.
         slopes = [abs(e) / method.get_rate(v) for e, v in zip(excesses, self._residual_values)]
         value_error = 8 * EPS * max(self.values[0], 1.0)
@@ -160,7 +155,7 @@ class Misfit(Evaluation):
         triangle = []
         for i, row in enumerate(self._residual_rows):
             weighted = [weight * w for weight, w in zip(weights, row)]
-            triangle.append([dot(weighted, other) for other in self._residual_rows[: i + 1]])
+            triangle.append([sumprod(weighted, other) for other in self._residual_rows[: i + 1]])
         return triangle
 
     def compute_loadings(self) -> Matrix:
@@ -233,7 +228,7 @@ def generate_heywood_starts(first_start: Vector, misfit: Misfit) -> Iterator[Vec
     The variables with the most weight in the last factor and its competitor come first.
     """
     competitors = misfit.vectors[max(misfit.factor_count - 1, 0) : misfit.factor_count + 1]
-    weights = [dot(entries, entries) for entries in zip(*competitors)]
+    weights = [sumprod(entries, entries) for entries in zip(*competitors)]
     for j in argsort_descending(weights)[:MAX_HEYWOOD_STARTS]:
         start = first_start[:]
         start[j] *= HEYWOOD_START_RATIO

@@ -1,43 +1,31 @@
 """Whether a correlation matrix has common factors to find: the KMO measure and Bartlett's test."""
 
+from dataclasses import dataclass
 from math import log, sqrt
 
-from ...core.compat import TYPE_CHECKING
-from ...core.immutable import Immutable
 from ...core.parameters import validate_integer
+from ...core.types import TableLike, Vector
 from ...linalg.eigen import eigen
 from ...stats.distributions import compute_chi_square_survival
 from .correlation_input import convert_correlation_matrix
 from .model import compute_chi_square, count_degrees_of_freedom
 
-if TYPE_CHECKING:
-    from ...core.types import TableLike, Vector
 
-
-class SamplingAdequacy(Immutable):
+@dataclass(frozen=True, eq=False)
+class SamplingAdequacy:
     """The KMO measure, `overall` and `per_variable`. Below 0.5 is unacceptable, above 0.8 good."""
 
-    def __init__(self, overall: float, per_variable: Vector) -> None:
-        self.overall = overall
-        self.per_variable = per_variable
-
-    def __repr__(self) -> str:
-        return f"SamplingAdequacy(overall={self.overall}, per_variable={self.per_variable})"
+    overall: float
+    per_variable: Vector
 
 
-class SphericityTest(Immutable):
+@dataclass(frozen=True, eq=False)
+class SphericityTest:
     """Bartlett's `chi_square`, its `degrees_of_freedom`, and the `p_value`."""
 
-    def __init__(self, chi_square: float, degrees_of_freedom: int) -> None:
-        self.chi_square = chi_square
-        self.degrees_of_freedom = degrees_of_freedom
-        self.p_value = compute_chi_square_survival(chi_square, degrees_of_freedom)
-
-    def __repr__(self) -> str:
-        return (
-            f"SphericityTest(chi_square={self.chi_square}, "
-            + f"degrees_of_freedom={self.degrees_of_freedom}, p_value={self.p_value})"
-        )
+    chi_square: float
+    degrees_of_freedom: int
+    p_value: float
 
 
 def compute_kmo(correlation: TableLike) -> SamplingAdequacy:
@@ -87,4 +75,6 @@ def run_bartlett_test(correlation: TableLike, n_samples: int) -> SphericityTest:
     # The values sum to p. Adding λ - 1 to each term keeps a small misfit from cancelling.
     misfit = sum([value - 1 - log(value) for value in values])
     chi_square = compute_chi_square(misfit, n_samples, len(values), 0)
-    return SphericityTest(chi_square, count_degrees_of_freedom(len(values), 0))
+    degrees_of_freedom = count_degrees_of_freedom(len(values), 0)
+    p_value = compute_chi_square_survival(chi_square, degrees_of_freedom)
+    return SphericityTest(chi_square, degrees_of_freedom, p_value)

@@ -5,10 +5,10 @@ distributed as B Bᵀ for a triangular B (Bartlett's decomposition), so the cost
 This module needs CPython.
 """
 
+from dataclasses import dataclass, field
 from math import ceil, dist, hypot, sqrt, sumprod
 from random import Random
 
-from ...core.immutable import Immutable
 from ...core.parameters import validate_integer
 from ...core.types import Matrix, TableLike, Vector
 from ...linalg.eigen import eigen
@@ -24,7 +24,8 @@ MAX_STEPS = 10_000  # Factors of almost equal strength need hundreds.
 COMMUNALITY_TOLERANCE = 1e-13
 
 
-class ParallelAnalysis(Immutable):
+@dataclass(frozen=True, eq=False)
+class ParallelAnalysis:
     """The suggested `n_components` and `n_factors`, and the p values of each curve behind them.
 
     Attributes:
@@ -33,22 +34,12 @@ class ParallelAnalysis(Immutable):
         component_thresholds, factor_thresholds: the 95th percentile of each, for random data.
     """
 
-    def __init__(
-        self,
-        component_eigenvalues: Vector,
-        component_thresholds: Vector,
-        factor_eigenvalues: Vector,
-        factor_thresholds: Vector,
-    ) -> None:
-        self.component_eigenvalues = component_eigenvalues
-        self.component_thresholds = component_thresholds
-        self.factor_eigenvalues = factor_eigenvalues
-        self.factor_thresholds = factor_thresholds
-        self.n_components = count_leading_exceedances(component_eigenvalues, component_thresholds)
-        self.n_factors = count_leading_exceedances(factor_eigenvalues, factor_thresholds)
-
-    def __repr__(self) -> str:
-        return f"ParallelAnalysis(n_components={self.n_components}, n_factors={self.n_factors})"
+    component_eigenvalues: Vector = field(repr=False)
+    component_thresholds: Vector = field(repr=False)
+    factor_eigenvalues: Vector = field(repr=False)
+    factor_thresholds: Vector = field(repr=False)
+    n_components: int
+    n_factors: int
 
 
 def run_parallel_analysis(
@@ -83,11 +74,15 @@ def run_parallel_analysis(
     if factor_eigenvalues[0] > factor_thresholds[0]:
         first_component = eigen(matrix, "qr")[1][0]
         factor_eigenvalues = compute_reduced_eigenvalues(matrix, MAX_STEPS, first_component)
+    component_eigenvalues = compute_eigenvalues(matrix)
+    component_thresholds = compute_thresholds(component_spectra)
     return ParallelAnalysis(
-        compute_eigenvalues(matrix),
-        compute_thresholds(component_spectra),
+        component_eigenvalues,
+        component_thresholds,
         factor_eigenvalues,
         factor_thresholds,
+        n_components=count_leading_exceedances(component_eigenvalues, component_thresholds),
+        n_factors=count_leading_exceedances(factor_eigenvalues, factor_thresholds),
     )
 
 

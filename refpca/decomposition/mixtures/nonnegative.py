@@ -1,25 +1,22 @@
 """S ≈ C F with no negative entry in C or F, as befits minerals and their amounts."""
 
 from collections.abc import Iterator
-from math import sqrt
+from math import hypot, sqrt, sumprod
 from random import Random
 
-from ...core.compat import TYPE_CHECKING, dot, hypot
 from ...core.conversion import convert_table
 from ...core.errors import DataError
 from ...core.floats import EPS, scale_by_power_of_two
 from ...core.limits import check_size_limit, check_table_shape
 from ...core.parameters import validate_integer
+from ...core.types import Matrix, TableLike, Vector
 from ...linalg.conventions import TIE_RATIO, argsort_descending
 from ...linalg.scaling import scale_to_floats
 from ...linalg.vectors import transpose_matrix
+from ...reporting.document import Document
 from .end_members import find_first_maximum
 from .factorization import Factorization, compute_misfit, compute_subspace
 from .variable_projection import NonnegativeFit, minimize_misfit
-
-if TYPE_CHECKING:
-    from ...core.types import Matrix, TableLike, Vector
-    from ...reporting.document import Document
 
 MAX_STARTS = 20
 AGREEING_STARTS = 6  # The search ends once this many starts have reached the best minimum.
@@ -153,7 +150,9 @@ def _clip_singular_vectors(rows: Matrix, basis: Matrix) -> Matrix:
     """
 
     def measure_positive_term(v: Vector) -> float:
-        return hypot(*_clip_negatives(v)) * hypot(*_clip_negatives([dot(row, v) for row in rows]))
+        return hypot(*_clip_negatives(v)) * hypot(
+            *_clip_negatives([sumprod(row, v) for row in rows])
+        )
 
     return [_clip_negatives(max(v, [-x for x in v], key=measure_positive_term)) for v in basis]
 

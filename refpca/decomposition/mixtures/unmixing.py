@@ -3,13 +3,17 @@
 The arithmetic is exact, so no tolerance decides which proportions are zero.
 """
 
-from ...core.compat import TYPE_CHECKING, dot, hypot
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import hypot
+
+from ...core.compat import dot  # Unlike sumprod, it is typed for integers.
 from ...core.conversion import convert_table
 from ...core.errors import ConvergenceError, DataError
 from ...core.floats import check_overflow
-from ...core.immutable import Immutable
 from ...core.limits import check_size_limit
-from ...exact.integers import convert_to_integer_matrix, convert_to_integers
+from ...core.types import IntegerRows, Label, Matrix, Number, TableLike, Vector
+from ...exact.integers import IntegerMatrix, convert_to_integer_matrix, convert_to_integers
 from ...exact.products import compute_gram_matrix
 from ...exact.rounding import round_ratio, round_sqrt_ratio
 from ...linalg.pseudoinverse import compute_right_inverse
@@ -22,17 +26,12 @@ from ...optimize.block_pivoting import (
 from ...reporting.document import Document, Summarized
 from ...reporting.formatting import format_count, make_numbered_names
 
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from ...core.types import IntegerRows, Label, Matrix, Number, TableLike, Vector
-    from ...exact.integers import IntegerMatrix
-
 MAX_END_MEMBERS = 50  # The exact elimination for each support costs about count⁵.
 MIN_ESTIMATED_MEMBERS = 11  # With fewer, all the supports are cheap and fit in the cache.
 
 
-class Unmixing(Immutable, Summarized):
+@dataclass(frozen=True, eq=False, repr=False)
+class Unmixing(Summarized):
     """n samples as mixtures of k end members.
 
     Attributes:
@@ -42,13 +41,10 @@ class Unmixing(Immutable, Summarized):
         member_labels: the row labels of the end members, or None.
     """
 
-    def __init__(
-        self, proportions: Matrix, distances: Vector, member_labels: list[Label] | None
-    ) -> None:
-        self.proportions = proportions
-        self.distances = distances
-        self.misfit = check_overflow([hypot(*distances)])[0]
-        self.member_labels = member_labels
+    proportions: Matrix
+    distances: Vector
+    misfit: float
+    member_labels: list[Label] | None
 
     def summary(self) -> Document:
         """Return the misfit, and the range of each end member's proportions."""
@@ -90,7 +86,8 @@ def unmix_samples(samples: TableLike, end_members: TableLike) -> Unmixing:
     totals = list(map(sum, weights))
     proportions = [[round_ratio(w, total) for w in row] for row, total in zip(weights, totals)]
     distances = list(map(simplex.compute_distance, table.rows, weights))
-    return Unmixing(proportions, distances, members.row_labels)
+    (misfit,) = check_overflow([hypot(*distances)])
+    return Unmixing(proportions, distances, misfit, members.row_labels)
 
 
 def _check_member_count(row_count: int, column_count: int) -> None:

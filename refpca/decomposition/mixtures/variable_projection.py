@@ -6,11 +6,11 @@ Gauss-Newton steps minimize. Each step foresees how C will follow F. Updating C 
 not, and needs tens of times as many steps. See Golub and Pereyra (1973), and Kaufman (1975).
 """
 
-from math import sqrt
+from math import hypot, sqrt, sumprod
 
-from ...core.compat import TYPE_CHECKING, dot, hypot
 from ...core.errors import ConvergenceError
 from ...core.floats import EPS
+from ...core.types import Matrix, Vector
 from ...linalg.vectors import (
     make_identity,
     multiply_matrices,
@@ -19,9 +19,6 @@ from ...linalg.vectors import (
 )
 from ...optimize.block_pivoting import NonnegativeSolver
 from ...stats.moments import build_symmetric_matrix
-
-if TYPE_CHECKING:
-    from ...core.types import Matrix, Vector
 
 MAX_STEPS = 20_000  # Tens are usual.
 STALL_STEPS = 100
@@ -138,7 +135,7 @@ class GaussNewtonModel:
             for b, weight in enumerate(self.coefficient_gram[a]):
                 row[b * width + i] += damping * weight
         entries = _flatten_rows(self.factors)
-        right_side = [x + dot(row, entries) for x, row in zip(self.descent, damped)]
+        right_side = [x + sumprod(row, entries) for x, row in zip(self.descent, damped)]
         support = [i for i, x in enumerate(entries) if x]
         solution = NonnegativeSolver(damped).minimize_quadratic(
             right_side, support, MAX_STEP_PIVOTS
@@ -171,7 +168,7 @@ def _sum_weighted_inverses(fit: NonnegativeFit) -> list[list[Matrix]]:
 
 def _multiply_rows(left: Matrix, right: Matrix) -> Matrix:
     """Return left · rightᵀ."""
-    return [[dot(x, y) for y in right] for x in left]
+    return [[sumprod(x, y) for y in right] for x in left]
 
 
 def _flatten_rows(rows: Matrix) -> Vector:

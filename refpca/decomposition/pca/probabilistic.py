@@ -9,18 +9,15 @@ C has the eigenvalues λ and σ², so its inverse and its determinant need no fa
 here is in the model's standardized units, and does not depend on a rotation or on whitening.
 """
 
-from math import inf, lgamma, log, pi, sqrt
+from math import inf, lgamma, log, pi, sqrt, sumprod
 
-from ...core.compat import TYPE_CHECKING, dot
 from ...core.conversion import convert_table
 from ...core.errors import DataError
 from ...core.floats import EPS, check_overflow
 from ...core.limits import check_matrix_order
+from ...core.types import Matrix, TableLike, Vector
 from ...stats.moments import build_symmetric_matrix
-
-if TYPE_CHECKING:
-    from ...core.types import Matrix, TableLike, Vector
-    from ..model import PCAModel
+from ..model import PCAModel
 
 # Between equal eigenvalues the likelihood is flat, and Laplace's method would give an infinite
 # width √(2π / curvature). This curvature gives the width π, which is the whole range of the angle.
@@ -38,7 +35,7 @@ def estimate_noise_variance(model: PCAModel) -> float:
     if not discarded_ratios:
         return 0.0
     deviations = model.standardization.deviations
-    return dot(deviations, deviations) * sum(discarded_ratios) / len(discarded_ratios)
+    return sumprod(deviations, deviations) * sum(discarded_ratios) / len(discarded_ratios)
 
 
 def compute_covariance(model: PCAModel) -> Matrix:
@@ -70,7 +67,7 @@ def compute_log_likelihoods(model: PCAModel, rows: TableLike) -> Vector:
     log_determinant = sum([log(2 * pi) + 2 * log(s) for s in model.measurable_deviations if s])
     if is_singular(model):
         errors = model.standardization.estimate_rounding_errors()
-        tolerance = RESIDUAL_TOLERANCE * dot(errors, errors)  # It grows with a row's distance.
+        tolerance = RESIDUAL_TOLERANCE * sumprod(errors, errors)  # It grows with a row's distance.
         distances = [t2 if residual <= tolerance * (1 + t2) else inf for t2, residual in pairs]
     elif k < p:
         noise_variance = estimate_noise_variance(model)
@@ -148,7 +145,7 @@ def _assemble_matrix(model: PCAModel, values: Vector, other_value: float) -> Mat
     lower = []
     for i, variable in enumerate(variables):
         weighted = [x * (value - other_value) for x, value in zip(variable, values)]
-        row = [dot(weighted, other) for other in variables[: i + 1]]
+        row = [sumprod(weighted, other) for other in variables[: i + 1]]
         row[i] += other_value
         lower.append(check_overflow(row))
     return build_symmetric_matrix(lambda i, j: lower[i][j], p)
