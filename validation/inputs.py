@@ -28,10 +28,11 @@ def generate_table(kind, rows, columns, seed=0):
 
 def generate_lapack_families(m, n=0, seed=0):
     """Yield LAPACK's families, m x n or symmetric, and each also scaled to 1e300 and 1e-300."""
-    for name, _, a in MatrixGenerator(seed).generate_lapack_families(m, n):
+    for case in MatrixGenerator(seed).generate_lapack_families(m, n):
+        a = case.rows
         yield a
         largest = max(abs(x) for row in a for x in row)
-        if largest and not name.endswith(("huge", "tiny")):
+        if largest and not case.name.endswith(("huge", "tiny")):
             yield from (
                 scale_matrix(scale_matrix(a, 1 / largest), factor) for factor in (1e300, 1e-300)
             )

@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 
 from ..core.errors import DataError
+from ..core.precision import PRECISIONS
 from ..decomposition.model import PCAModel
 from ..embedded.export import LANGUAGES, export_model
-from ..embedded.scorer import FLOAT_FORMATS
 from ..io.models import load
 from ..io.output import OutputFiles
 from .results import CommandResult
@@ -26,7 +26,7 @@ def configure_parser(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--precision",
-        choices=FLOAT_FORMATS,
+        choices=PRECISIONS,
         default="single",
         help="float (the default) or double, in C; a Python module adapts to its interpreter",
     )

@@ -1,28 +1,35 @@
-"""The floating-point formats of the programs under test."""
+"""The floating-point formats of programs under test and of exported scorers."""
 
 import struct
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .parameters import validate_choice
-from .types import Parameter
-
-SINGLE_MAX = (2 - 2.0**-23) * 2.0**127
+from .types import Matrix, Parameter
 
 
 @dataclass(frozen=True)
 class Precision:
-    """A format: its name, the spacing above 1, its least normal number and its `array` code."""
+    """An IEEE 754 binary format.
+
+    Attributes:
+        fraction_bits: the number of stored bits after the binary point.
+        ulp: the spacing above 1, which is 2^-fraction_bits.
+        min_normal, max_finite: the range of its normal numbers.
+        typecode: its code in `array` and `struct`.
+    """
 
     name: str
+    fraction_bits: int
     ulp: float
     min_normal: float
+    max_finite: float
     typecode: str
 
 
-PRECISIONS = {
-    "double": Precision("double", 2.0**-52, 2.0**-1022, "d"),
-    "single": Precision("single", 2.0**-23, 2.0**-126, "f"),
-}
+DOUBLE = Precision("double", 52, 2.0**-52, 2.0**-1022, (2 - 2.0**-52) * 2.0**1023, "d")
+SINGLE = Precision("single", 23, 2.0**-23, 2.0**-126, (2 - 2.0**-23) * 2.0**127, "f")
+PRECISIONS = {"double": DOUBLE, "single": SINGLE}
 
 
 def get_precision(name: Parameter) -> Precision:
@@ -39,3 +46,8 @@ def round_to_precision(x: float, precision: str) -> float:
     except OverflowError:
         raise ValueError(f"the data have an entry beyond the range of {precision} precision")
     return rounded
+
+
+def round_matrix(rows: Iterable[Iterable[float]], precision: str) -> Matrix:
+    """Return `rows` with each entry rounded by `round_to_precision`."""
+    return [[round_to_precision(x, precision) for x in row] for row in rows]

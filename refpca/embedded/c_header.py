@@ -4,8 +4,9 @@ import textwrap
 from string import Template
 
 from .. import __version__
+from ..core.precision import SINGLE, Precision
 from ..core.types import Matrix, Vector
-from .scorer import SINGLE, FloatFormat, Scorer
+from .scorer import Scorer
 
 MAX_NAME_LENGTH = 1000  # In characters. A C99 compiler may refuse a string of over 4,095 bytes.
 
@@ -95,14 +96,14 @@ $strings
 """)
 
 
-def render_c_header(scorer: Scorer, float_format: FloatFormat, prefix: str) -> str:
+def render_c_header(scorer: Scorer, precision: Precision, prefix: str) -> str:
     """Return the header. Its identifiers start with `prefix`, which must be one itself."""
-    real = "float" if float_format is SINGLE else "double"
+    real = "float" if precision is SINGLE else "double"
     fields: dict[str, object] = {
         "version": __version__,
-        "precision": float_format.name,
+        "precision": precision.name,
         "real": real,
-        "size": 4 if float_format is SINGLE else 8,
+        "size": 4 if precision is SINGLE else 8,
         "prefix": prefix,
         "PREFIX": prefix.upper(),
         "variable_count": len(scorer.means),

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from ..core.errors import DataError, ParameterError
 from ..core.parameters import validate_choice
+from ..core.precision import DOUBLE, SINGLE, get_precision
 from ..decomposition.model import PCAModel
 from ..io.models import select_limits
 from .c_header import render_c_header
 from .python_module import render_python_module
-from .scorer import DOUBLE, FLOAT_FORMATS, SINGLE, Scorer, build_scorer
+from .scorer import Scorer, build_scorer
 
 LANGUAGES = ("c", "python")
 
@@ -44,15 +45,15 @@ def export_model(
     if not isinstance(model, PCAModel):
         raise ParameterError("model", "a fitted model", type(model))
     validate_choice("language", language, LANGUAGES)
-    float_format = FLOAT_FORMATS[validate_choice("precision", precision, FLOAT_FORMATS)]
+    target = get_precision(precision)
     if not (isinstance(prefix, str) and re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", prefix)):
         raise ParameterError("prefix", "an identifier of ASCII letters, digits and _", prefix)
 
     limits = select_limits(model, false_alarm_rate)
     notes = [] if limits else ["The model has too few rows for control limits, so there are none."]
     if language == "c":
-        scorer = build_scorer(model, limits, float_format)
-        source = render_c_header(scorer, float_format, prefix)
+        scorer = build_scorer(model, limits, target)
+        source = render_c_header(scorer, target, prefix)
         return ExportedScorer(source, notes + _describe_lost_components(model, scorer))
 
     double = build_scorer(model, limits, DOUBLE)

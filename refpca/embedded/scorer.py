@@ -1,45 +1,14 @@
 """A fitted model reduced to the constants that generated code needs, in a given precision."""
 
-import struct
 from dataclasses import dataclass
 from fractions import Fraction
 
 from ..core.errors import DataError
+from ..core.precision import Precision, round_to_precision
 from ..core.types import Matrix, Vector
 from ..decomposition.model import PCAModel
 from ..decomposition.monitoring import ControlLimits
 from ..decomposition.standardization import Standardization
-
-
-@dataclass(frozen=True)
-class FloatFormat:
-    """An IEEE 754 format: its `struct` code, its ε, and the range of its normal numbers."""
-
-    name: str
-    struct_code: str
-    epsilon: float
-    min_normal: float
-    max_finite: float
-
-    def round_number(self, x: float | Fraction) -> float:
-        """Return the nearest number of this format. One below the normal range becomes 0."""
-        nearest_double = float(x)
-        if abs(nearest_double) > self.max_finite:
-            raise self.make_range_error()
-        if abs(nearest_double) < self.min_normal:
-            return 0.0
-        packed = struct.pack(self.struct_code, nearest_double)
-        return float(struct.unpack(self.struct_code, packed)[0])
-
-    def make_range_error(self) -> DataError:
-        """Return the error for a model that this format cannot hold."""
-        reason = f"its values are out of the range of {self.name} precision: rescale the variables"
-        return DataError("the model", reason)
-
-
-SINGLE = FloatFormat("single", "f", 2.0**-23, 2.0**-126, (2 - 2.0**-23) * 2.0**127)
-DOUBLE = FloatFormat("double", "d", 2.0**-52, 2.0**-1022, (2 - 2.0**-52) * 2.0**1023)
-FLOAT_FORMATS = {"single": SINGLE, "double": DOUBLE}
 
 
 @dataclass(frozen=True)
@@ -69,17 +38,17 @@ class Scorer:
 class _TargetStandardization(Standardization):
     """A standardization that has the rounding errors of another floating-point format."""
 
-    def __init__(self, source: Standardization, target: FloatFormat) -> None:
+    def __init__(self, source: Standardization, target: Precision) -> None:
         super().__init__(
             source.exact_means, source.scales, source.deviations, source.labels, source.center
         )
         self.target = target
 
     def estimate_rounding_errors(self, epsilon: float = 0.0) -> Vector:
-        return super().estimate_rounding_errors(self.target.epsilon)
+        return super().estimate_rounding_errors(self.target.ulp)
 
 
-def build_scorer(model: PCAModel, limits: ControlLimits | None, target: FloatFormat) -> Scorer:
+def build_scorer(model: PCAModel, limits: ControlLimits | None, target: Precision) -> Scorer:
     """Return what the model would be if it were loaded on a machine with the `target` format.
 
     Args:
@@ -95,16 +64,26 @@ def build_scorer(model: PCAModel, limits: ControlLimits | None, target: FloatFor
     )
     deviations = model.measurable_deviations
     magnitudes = variables.scales + [deviation * deviation for deviation in deviations if deviation]
+    range_reason = (
+        f"its values are out of the range of {target.name} precision: rescale the variables"
+    )
     if not all(target.min_normal <= x <= 1 / target.min_normal for x in magnitudes):
-        raise target.make_range_error()
+        raise DataError("the model", range_reason)
+
+    def round_number(x: float | Fraction) -> float:
+        """Return x in the `target` format. A number below its normal range becomes 0."""
+        value = float(x)
+        if abs(value) > target.max_finite:
+            raise DataError("the model", range_reason)
+        return 0.0 if abs(value) < target.min_normal else round_to_precision(value, target.name)
 
     def round_vector(values: Vector) -> Vector:
-        return list(map(target.round_number, values))
+        return list(map(round_number, values))
 
     exact_means = [Fraction(*mean) for mean in variables.exact_means]
-    means = list(map(target.round_number, exact_means))
+    means = list(map(round_number, exact_means))
     remainders = [
-        target.round_number(exact - Fraction(mean)) if deviation else 0.0  # Else x is `mean`.
+        round_number(exact - Fraction(mean)) if deviation else 0.0  # Else x is `mean`.
         for exact, mean, deviation in zip(exact_means, means, variables.deviations)
     ]
     rotation = None

@@ -4,24 +4,28 @@ They have the same bits on every platform, because they use only `Random.random`
 operations that IEEE 754 rounds correctly.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from math import fsum, ldexp
 from operator import mul
 from random import Random
-from typing import NamedTuple
 
-from ..core.types import Matrix, NumberRows, Vector
+from ..core.precision import get_precision
+from ..core.types import JSONValue, Matrix, Number, NumberRows, Vector
 from ..linalg.vectors import make_identity, transpose_matrix
 
 REFLECTOR_COUNT = 4  # Enough to make an orthogonal matrix dense, at a cost of order n² each.
+SWITCH_SIZES = (16, 25, 32, 64, 128)  # Libraries change their algorithm at these sizes.
 
 
-class NamedMatrix(NamedTuple):
-    """A test matrix, with its name and the fault that it probes."""
+@dataclass(frozen=True)
+class CaseInput:
+    """A test matrix: its name, the fault that it probes, its rows and further request keys."""
 
     name: str
     probes: str
-    rows: Matrix
+    rows: Sequence[Sequence[Number]]
+    options: Mapping[str, JSONValue] = field(default_factory=dict)
 
 
 class MatrixGenerator:
@@ -35,7 +39,7 @@ class MatrixGenerator:
 
     def __init__(self, seed: int, precision: str = "double") -> None:
         self.random = Random(seed).random
-        self.bits = 52 if precision == "double" else 23
+        self.bits = get_precision(precision).fraction_bits
         self.reach = 480 if precision == "double" else 50
 
     def draw_integer(self, minimum: int, maximum: int) -> int:
@@ -89,7 +93,7 @@ class MatrixGenerator:
 
     def generate_lapack_families(
         self, row_count: int, column_count: int = 0
-    ) -> Iterator[NamedMatrix]:
+    ) -> Iterator[CaseInput]:
         """Yield the families of LAPACK's own tests. Without `column_count` they are symmetric."""
         width = column_count or row_count
         value_count = min(row_count, width)
@@ -101,24 +105,52 @@ class MatrixGenerator:
 
         uniform = self.draw_uniform(row_count, width)
         dense = {"uniform": uniform if column_count else mirror_upper_triangle(uniform)}
-        yield NamedMatrix("zero", "a matrix with no scale to divide by", make_band(zeros, zeros))
-        yield NamedMatrix("identity", "one value, repeated", make_band([1.0] * value_count, zeros))
+        yield CaseInput("zero", "a matrix with no scale to divide by", make_band(zeros, zeros))
+        yield CaseInput("identity", "one value, repeated", make_band([1.0] * value_count, zeros))
         for name, values in self.generate_spectra(value_count):
             probes = f"sorting and signs of {name} values"
-            yield NamedMatrix(f"diagonal-{name}", probes, make_band(values, zeros))
+            yield CaseInput(f"diagonal-{name}", probes, make_band(values, zeros))
             dense[f"dense-{name}"] = self.draw_with_spectrum(values, row_count, column_count)
         bands = [
             [ldexp(1 + self.random(), round(2 * self.bits * t)) for t in row]
             for row in self.draw_uniform(2, value_count)
         ]
-        yield NamedMatrix("banded-graded", "entries from ulp² to 1/ulp²", make_band(*bands))
+        yield CaseInput("banded-graded", "entries from ulp² to 1/ulp²", make_band(*bands))
         factor = ldexp(1.0, 2 * self.reach)
         for name, a in dense.items():
-            yield NamedMatrix(name, f"LAPACK's {name} family", a)
+            yield CaseInput(name, f"LAPACK's {name} family", a)
             if name in ("uniform", "dense-even"):
-                yield NamedMatrix(f"{name}-huge", "overflow in squares", scale_matrix(a, factor))
+                yield CaseInput(f"{name}-huge", "overflow in squares", scale_matrix(a, factor))
                 tiny = scale_matrix(a, 1 / factor)
-                yield NamedMatrix(f"{name}-tiny", "underflow in squares", tiny)
+                yield CaseInput(f"{name}-tiny", "underflow in squares", tiny)
+
+    def generate_threshold_cases(self, shape: str) -> Iterator[CaseInput]:
+        """Yield a dense matrix just below and just above each of SWITCH_SIZES.
+
+        `shape` is "symmetric", or "tall" for a few more rows than that many columns. The entries
+        are small integers, which keeps a request short.
+        """
+        for threshold in SWITCH_SIZES:
+            for size, side in (threshold - 1, "below"), (threshold + 1, "above"):
+                row_count = size if shape == "symmetric" else size + 3
+                rows: Matrix = [
+                    [self.draw_integer(-9, 9) for _ in range(size)] for _ in range(row_count)
+                ]
+                if shape == "symmetric":
+                    rows = mirror_upper_triangle(rows)
+                yield CaseInput(f"size-{size}", f"the algorithm for sizes {side} {threshold}", rows)
+
+    def generate_block_cases(self, symmetric: bool) -> Iterator[CaseInput]:
+        """Yield matrices with one 2 x 2 block along the whole diagonal, so each value repeats."""
+        for size in 18, 26, 34, 66:
+            block = [[self.random() for _ in range(2)] for _ in range(2)]
+            if symmetric:
+                block = mirror_upper_triangle(block)
+            rows = [[0.0] * size for _ in range(size)]
+            for i, row in enumerate(rows):
+                start = i - i % 2
+                row[start : start + 2] = block[i % 2]
+            yield CaseInput(f"repeated-blocks-{size}", "deflation in divide and conquer", rows)
 
 
 def scale_matrix(a: NumberRows, factor: float, offset: float = 0.0) -> Matrix:

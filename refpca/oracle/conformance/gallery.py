@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from ...core.parameters import validate_choice
-from ...core.precision import get_precision, round_to_precision
-from ..generators import MatrixGenerator
+from ...core.precision import round_matrix
+from ..generators import CaseInput, MatrixGenerator
 from ..tasks import TASKS
-from ..tasks.task import Request
+from ..tasks.task import Request, Task
 
 
 @dataclass
@@ -25,16 +25,17 @@ def generate_cases(task: str, precision: str = "double", seed: int = 0) -> list[
         ParameterError: if the task or the precision is unknown.
     """
     definition = TASKS[validate_choice("task", task, TASKS)]
-    generator = MatrixGenerator(seed, get_precision(precision).name)
-    cases = []
-    for case in definition.generate_cases(generator):
-        rows = [[round_to_precision(x, precision) for x in row] for row in case.rows]
-        request = {
-            "task": task,
-            definition.input_key: rows,
-            **case.options,
-            "case": case.name,
-            "precision": precision,
-        }
-        cases.append(Case(case.name, case.probes, request))
-    return cases
+    case_inputs = definition.generate_cases(MatrixGenerator(seed, precision))
+    return [build_case(definition, case_input, precision) for case_input in case_inputs]
+
+
+def build_case(task: Task, case_input: CaseInput, precision: str) -> Case:
+    """Return the case that sends `case_input` to a program, rounded to `precision`."""
+    request = {
+        "task": task.name,
+        task.input_key: round_matrix(case_input.rows, precision),
+        **case_input.options,
+        "case": case_input.name,
+        "precision": precision,
+    }
+    return Case(case_input.name, case_input.probes, request)

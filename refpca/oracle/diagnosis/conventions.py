@@ -14,7 +14,7 @@ MAX_SIMPLE_FACTOR = 10
 
 
 @dataclass(frozen=True)
-class Convention:
+class ValueConvention:
     """A mismatch of conventions, and the function that restores a value from it."""
 
     cause: str
@@ -30,12 +30,12 @@ class Fit:
     error: Fraction
 
 
-def make_convention(cause: str, factor: Fraction, power: int = 1) -> Convention:
+def make_convention(cause: str, factor: Fraction, power: int = 1) -> ValueConvention:
     """Return the convention whose value x stands for factor·x^power."""
-    return Convention(cause, lambda x: factor * x**power)
+    return ValueConvention(cause, lambda x: factor * x**power)
 
 
-def list_divisor_conventions(row_count: int, ddof: int, scale: bool) -> list[Convention]:
+def list_divisor_conventions(row_count: int, ddof: int, scale: bool) -> list[ValueConvention]:
     """Return the other divisors that programs use for sums of squares."""
     divisor = row_count - ddof
     causes: dict[Fraction, str] = {}  # A factor may arise twice: the first cause is kept.
@@ -55,7 +55,7 @@ def list_divisor_conventions(row_count: int, ddof: int, scale: bool) -> list[Con
 
 def list_variance_conventions(
     row_count: int, ddof: int, scale: bool, total_variance: Fraction
-) -> list[Convention]:
+) -> list[ValueConvention]:
     """Return the ways in which other programs report the variance of a component."""
     divisor = row_count - ddof
     deviations = "these are standard deviations, not variances"
@@ -78,11 +78,11 @@ def list_variance_conventions(
 def generate_fits(
     values: list[Fraction],
     expected: list[Fraction],
-    conventions: Iterable[Convention],
+    conventions: Iterable[ValueConvention],
     limits: Limits,
 ) -> Iterator[Fit]:
     """Yield a fit for the values as given, and for each convention, that is within the limits."""
-    for convention in Convention("", lambda x: x), *conventions:
+    for convention in ValueConvention("", lambda x: x), *conventions:
         if abs(convention.restore(values[0]) - expected[0]) > limits.threshold:
             continue
         restored = list(map(convention.restore, values))
@@ -95,7 +95,7 @@ def generate_fits(
 
 def detect_constant_factor(
     values: list[Fraction], expected: list[Fraction], limits: Limits
-) -> list[Convention]:
+) -> list[ValueConvention]:
     """Return the convention of a constant factor, if a fit with it would be evidence.
 
     Any factor fits one value. So the fit must be far better than chance for a second value too,

@@ -23,10 +23,11 @@ from ..measures.assessment import (
     measure_vectors,
 )
 from ..measures.criteria import Criteria, round_to_float
+from ..report import Report
 from .conventions import (
     SEPARATION,
-    Convention,
     Fit,
+    ValueConvention,
     detect_constant_factor,
     generate_fits,
     select_best_fits,
@@ -56,7 +57,7 @@ class Mistakes:
         explain_error_size: names causes from the size of an error that nothing else explains.
     """
 
-    list_conventions: Callable[[], list[Convention]] = list
+    list_conventions: Callable[[], list[ValueConvention]] = list
     generate_rivals: Callable[[Fraction | None], Iterable[Rival]] = lambda threshold: ()
     explain_error_size: Callable[[Candidate, Assessment], list[str]] = lambda *_: []
 
@@ -92,11 +93,11 @@ class Diagnosis:
         remainders = [[x for x in causes if x not in shared] for causes in cause_lists]
         return cls(shared, [", and ".join(causes) for causes in remainders if causes])
 
-    def build_notes(self) -> list[str]:
-        """Return a note that lists the alternatives, if there are any."""
-        if not self.alternatives:
-            return []
-        return ["these causes fit equally well: " + "; or ".join(self.alternatives)]
+    def add_to_report(self, report: Report) -> None:
+        """Add the causes to `report`, and a note that lists any alternatives."""
+        report.causes += self.causes
+        if self.alternatives:
+            report.notes.append("these causes fit equally well: " + "; or ".join(self.alternatives))
 
 
 class Diagnostician:
@@ -112,16 +113,16 @@ class Diagnostician:
         self.target = self._build_target(Rival("", problem, self.criteria), assessment)
         self._rival_targets: dict[Fraction | None, list[Target]] = {}
 
-    def find_hidden_mismatch(self) -> Diagnosis | None:
-        """For a candidate within the limits: return any mismatch that fits it far better."""
+    def report_hidden_mismatch(self, report: Report) -> None:
+        """For a candidate within the limits: fail `report` if a mismatch fits it far better."""
         limits = self.assessment.limits
         if self.assessment.value_error.estimate <= self._compute_noise_level() * limits.scale:
-            return None
+            return
         declared = NumberFormat("", self.criteria, self.criteria)
         fits = self._fit_values(declared, limits.threshold)
         if fits and all(fit.causes for fit in fits):  # The truth itself is not among the best.
-            return Diagnosis.combine_tied_fits(fits)
-        return None
+            report.violations.append("another convention fits far better than the true result")
+            Diagnosis.combine_tied_fits(fits).add_to_report(report)
 
     def find_causes(self, original: Candidate, order: list[int]) -> Diagnosis:
         """Explain a failure. The candidate is `original`, with its pairs put in this `order`."""
@@ -196,7 +197,7 @@ class Diagnostician:
         return self._fit_target(self.target, factors, criteria)
 
     def _fit_target(
-        self, target: Target, conventions: list[Convention], criteria: Criteria
+        self, target: Target, conventions: list[ValueConvention], criteria: Criteria
     ) -> list[TargetFit]:
         limits = _apply_rival_allowance(criteria, target.rival).build_limits(target.norm)
         if limits.is_vacuous():  # Such limits would accept any explanation.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from math import frexp, ldexp, sqrt
 
-from ...core.precision import PRECISIONS, SINGLE_MAX, round_to_precision
+from ...core.precision import SINGLE, round_to_precision
 from ...core.types import Matrix, Vector
 from ..measures.criteria import Criteria
 
@@ -48,7 +48,7 @@ def detect_number_formats(
         )
     is_single = all(map(_is_single, numbers)) and not all(map(_is_short_fraction, numbers))
     if is_single and criteria.precision.name == "double":
-        single = replace(criteria, precision=PRECISIONS["single"], tolerance=None)
+        single = replace(criteria, precision=SINGLE, tolerance=None)
         cause = "the numbers are 32-bit floats: declare them with the precision 'single'"
         yield NumberFormat(cause, single, single)
 
@@ -79,7 +79,7 @@ def _add_printing_error(criteria: Criteria, relative_error: float) -> Criteria:
 
 def _is_single(x: float) -> bool:
     """Return whether x is a 32-bit float, or one that was printed with enough digits."""
-    if abs(x) > SINGLE_MAX:
+    if abs(x) > SINGLE.max_finite:
         return False
     single = round_to_precision(x, "single")
     if single == x:

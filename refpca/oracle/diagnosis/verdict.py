@@ -10,7 +10,7 @@ from ..measures.accuracy import add_accuracy_table
 from ..measures.assessment import Assessment, Candidate, assess_candidate
 from ..measures.criteria import Criteria, Limits, round_to_float
 from ..report import Report
-from .diagnostician import Diagnosis, Diagnostician, Mistakes, generate_transpositions
+from .diagnostician import Diagnostician, Mistakes, generate_transpositions
 
 # The order that each value of `which` requires.
 ORDER_NAMES = {
@@ -18,7 +18,6 @@ ORDER_NAMES = {
     "smallest": "smallest first",
     "magnitude": "largest in magnitude first",
 }
-HIDDEN_MISMATCH = "another convention fits far better than the true result"
 
 
 @dataclass(frozen=True)
@@ -49,14 +48,10 @@ def judge_candidate(
         sorted_assessment = assessment
 
     diagnostician = Diagnostician(problem, sorted_candidate, sorted_assessment, mistakes)
-    diagnosis = Diagnosis()
     if sorted_assessment.failed_names:
-        diagnosis = diagnostician.find_causes(candidate, order)
-    elif mismatch := diagnostician.find_hidden_mismatch():
-        report.violations.append(HIDDEN_MISMATCH)
-        diagnosis = mismatch
-    report.causes += diagnosis.causes
-    report.notes += diagnosis.build_notes()
+        diagnostician.find_causes(candidate, order).add_to_report(report)
+    else:
+        diagnostician.report_hidden_mismatch(report)
     return Verdict(report, assessment.limits)
 
 

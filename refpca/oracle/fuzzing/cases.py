@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import count
 
 from ...core.parameters import validate_choice
-from ...core.precision import get_precision, round_to_precision
+from ...core.precision import round_matrix
 from ...core.types import Matrix
 from ...linalg.svd import svd
-from ..conformance.gallery import Case
-from ..generators import MatrixGenerator, mirror_upper_triangle
+from ..conformance.gallery import Case, build_case
+from ..generators import CaseInput, MatrixGenerator, mirror_upper_triangle
 from ..tasks import TASKS
 from .families import FAMILIES, PERTURBATIONS, MatrixSpec
 
@@ -84,22 +84,15 @@ def generate_random_cases(task_name: str, precision: str, seed: int) -> Iterator
     """
     task = TASKS[validate_choice("task", task_name, DOMAINS)]
     domain = DOMAINS[task_name]
-    generator = MatrixGenerator(seed, get_precision(precision).name)
+    generator = MatrixGenerator(seed, precision)
     gallery_options = [case.options for case in task.generate_cases(MatrixGenerator(0))]
     for index in count():
         probes, rows = draw_structured_matrix(generator, draw_matrix_spec(generator, domain))
-        rows = [[round_to_precision(x, precision) for x in row] for row in rows]
-        if not domain.is_valid_input(rows):
-            continue
-        name = f"fuzz-{seed}-{index}"
-        request = {
-            "task": task_name,
-            task.input_key: rows,
-            **generator.draw_choice(gallery_options),
-            "case": name,
-            "precision": precision,
-        }
-        yield Case(name, probes, request)
+        if domain.is_valid_input(round_matrix(rows, precision)):
+            options = generator.draw_choice(gallery_options)
+            yield build_case(
+                task, CaseInput(f"fuzz-{seed}-{index}", probes, rows, options), precision
+            )
 
 
 def draw_matrix_spec(generator: MatrixGenerator, domain: InputDomain) -> MatrixSpec:

@@ -10,7 +10,7 @@ from math import copysign, frexp, ldexp
 from time import monotonic
 from typing import NamedTuple
 
-from ...core.precision import round_to_precision
+from ...core.precision import round_matrix
 from ...core.types import Matrix
 from ..generators import mirror_upper_triangle
 from .cases import InputDomain
@@ -95,7 +95,7 @@ class Shrinker:
             raise _DeadlineError
         if not self._domain.is_valid_input(candidate):
             return False
-        candidate = [[round_to_precision(x, self._precision) for x in row] for row in candidate]
+        candidate = round_matrix(candidate, self._precision)
         candidate_hash = hash(repr(candidate))
         if candidate_hash in self._tried_hashes:
             return False

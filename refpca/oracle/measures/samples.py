@@ -10,7 +10,7 @@ from functools import cached_property
 from operator import mul, sub
 
 from ...core.parameters import validate_ddof, validate_flag
-from ...core.precision import SINGLE_MAX, Precision, round_to_precision
+from ...core.precision import SINGLE, Precision, round_to_precision
 from ...core.types import Label, Number, NumberRows, VectorLike
 from ...exact.integers import convert_to_integers
 from ...exact.rounding import compute_ratio_exponent
@@ -164,7 +164,7 @@ def round_up_fraction(x: Fraction) -> Fraction:
 def _compute_storage_error(
     column: Sequence[Number], magnitude: Fraction, precision: Precision, divisor: int
 ) -> Fraction:
-    if precision.name == "single" and magnitude > SINGLE_MAX:
+    if precision is SINGLE and magnitude > SINGLE.max_finite:
         return magnitude * magnitude
     rounded = array(precision.typecode, column).tolist()
     if rounded == list(column):

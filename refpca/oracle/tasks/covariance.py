@@ -2,7 +2,6 @@
 
 __lazy_modules__ = [
     "refpca.oracle.generators",
-    "refpca.oracle.tasks.families",
     "refpca.oracle.lecture_data",
     "refpca.stats.descriptive",
     "refpca.oracle.measures.entries",
@@ -26,8 +25,8 @@ from ..diagnosis.sample_mistakes import (
     explain_cancellation,
     generate_rival_tables,
 )
-from ..diagnosis.verdict import HIDDEN_MISMATCH, describe_vacuous_limit
-from ..generators import MatrixGenerator, scale_matrix
+from ..diagnosis.verdict import describe_vacuous_limit
+from ..generators import CaseInput, MatrixGenerator, scale_matrix
 from ..lecture_data import DIAMANTIDIS
 from ..measures.accuracy import MAX_DIGITS, count_digits, format_value
 from ..measures.assessment import Candidate, assess_candidate, measure_relative_accuracy
@@ -42,8 +41,7 @@ from ..measures.entries import EntryErrors, EntryProblem, Position, TrueEntries
 from ..measures.samples import SampleTable
 from ..report import Report
 from ..results import MalformedResultError, make_assertion, read_matrix, reject_malformed_result
-from .families import generate_threshold_cases
-from .task import VALUE_OPTION_KEYS, CaseInput, Reply, Request, Task
+from .task import VALUE_OPTION_KEYS, Reply, Request, Task
 
 
 @reject_malformed_result
@@ -165,16 +163,13 @@ def _add_causes(
     )
     assessment = assess_candidate(problem, candidate, own_criteria)
     diagnostician = Diagnostician(problem, candidate, assessment, mistakes)
-    diagnosis = Diagnosis()
     if report.status == "fail":
         diagnosis = diagnostician.find_causes(candidate, list(range(len(positions))))
         if diagnosis == Diagnosis() and any(candidate.values):
             diagnosis = Diagnosis(_explain_error_size(entries, actual, worst_position, criteria))
-    elif mismatch := diagnostician.find_hidden_mismatch():
-        report.violations.append(HIDDEN_MISMATCH)
-        diagnosis = mismatch
-    report.causes = diagnosis.causes
-    report.notes += diagnosis.build_notes()
+        diagnosis.add_to_report(report)
+    else:
+        diagnostician.report_hidden_mismatch(report)
 
 
 def _explain_error_size(
@@ -227,7 +222,7 @@ def generate_cases(generator: MatrixGenerator) -> Iterator[CaseInput]:
     factor = ldexp(1.0, generator.reach)
     yield CaseInput("huge", "overflow", scale_matrix(draw_uniform(30, 4), factor))
     yield CaseInput("tiny", "underflow", scale_matrix(draw_uniform(30, 4), 1 / factor))
-    yield from generate_threshold_cases(generator, "tall")
+    yield from generator.generate_threshold_cases("tall")
 
 
 TASK = Task(

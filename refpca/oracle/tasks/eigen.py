@@ -1,10 +1,6 @@
 """The task "eigen": the eigenvalues and eigenvectors of a symmetric matrix."""
 
-__lazy_modules__ = [
-    "refpca.oracle.generators",
-    "refpca.oracle.tasks.families",
-    "refpca.proof.answers",
-]
+__lazy_modules__ = ["refpca.oracle.generators", "refpca.proof.answers"]
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,13 +13,12 @@ from ...proof.answers import eigen
 from ..bounds.problems import build_symmetric_problem
 from ..diagnosis.diagnostician import Mistakes
 from ..diagnosis.verdict import ORDER_NAMES, compute_required_order, judge_candidate
-from ..generators import MatrixGenerator, make_wilkinson_matrix
+from ..generators import CaseInput, MatrixGenerator, make_wilkinson_matrix
 from ..measures.assessment import Candidate
 from ..measures.criteria import EIGEN_MARK, build_criteria
 from ..report import Report
 from ..results import make_assertion, read_matrix, read_vector, reject_malformed_result
-from .families import generate_block_cases, generate_threshold_cases
-from .task import VALUE_OPTION_KEYS, CaseInput, Reply, Request, Task
+from .task import VALUE_OPTION_KEYS, Reply, Request, Task
 
 
 @reject_malformed_result
@@ -101,10 +96,9 @@ def generate_cases(generator: MatrixGenerator) -> Iterator[CaseInput]:
         "wilkinson", "pairs of values that agree to 14 digits", make_wilkinson_matrix(10)
     )
     yield CaseInput("rank-two", "many zero values", generator.draw_with_spectrum([3.0, -1.0], 8))
-    for matrix in generator.generate_lapack_families(12):
-        yield CaseInput(*matrix)
-    yield from generate_threshold_cases(generator, "symmetric")
-    yield from generate_block_cases(generator, symmetric=True)
+    yield from generator.generate_lapack_families(12)
+    yield from generator.generate_threshold_cases("symmetric")
+    yield from generator.generate_block_cases(symmetric=True)
 
 
 TASK = Task(

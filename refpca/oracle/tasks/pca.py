@@ -2,7 +2,6 @@
 
 __lazy_modules__ = [
     "refpca.oracle.generators",
-    "refpca.oracle.tasks.families",
     "refpca.oracle.lecture_data",
     "refpca.oracle.diagnosis.sample_mistakes",
     "refpca.decomposition.pca.estimator",
@@ -20,7 +19,7 @@ from ...core.limits import check_table_shape
 from ...core.types import Matrix, NumberRows, TableLike, VectorLike
 from ...decomposition.pca.estimator import PCA
 from ..bounds.problems import build_covariance_problem
-from ..diagnosis.conventions import Convention, list_variance_conventions
+from ..diagnosis.conventions import ValueConvention, list_variance_conventions
 from ..diagnosis.diagnostician import Mistakes, Rival
 from ..diagnosis.sample_mistakes import (
     add_mean_measure,
@@ -29,7 +28,7 @@ from ..diagnosis.sample_mistakes import (
     generate_rival_tables,
 )
 from ..diagnosis.verdict import judge_candidate
-from ..generators import MatrixGenerator, scale_matrix
+from ..generators import CaseInput, MatrixGenerator, scale_matrix
 from ..lecture_data import DIAMANTIDIS, MOBASHER
 from ..measures.assessment import Assessment, Candidate
 from ..measures.criteria import EIGEN_MARK, Criteria, Limits, build_criteria
@@ -43,8 +42,7 @@ from ..results import (
     read_vector,
     reject_malformed_result,
 )
-from .families import generate_threshold_cases
-from .task import VALUE_OPTION_KEYS, CaseInput, Reply, Request, Task
+from .task import VALUE_OPTION_KEYS, Reply, Request, Task
 
 ANALYSIS_KEYS = ("center", "scale", "ddof")
 
@@ -122,7 +120,7 @@ assert_pca = make_assertion(check_pca)
 def _list_mistakes(
     table: SampleTable, values: list[Fraction], means: list[Fraction] | None, criteria: Criteria
 ) -> Mistakes:
-    def list_conventions() -> list[Convention]:
+    def list_conventions() -> list[ValueConvention]:
         total_variance = Fraction(*table.scatter.compute_trace())
         return list_variance_conventions(len(table.rows), table.ddof, table.scale, total_variance)
 
@@ -232,7 +230,7 @@ def generate_cases(generator: MatrixGenerator) -> Iterator[CaseInput]:
     yield CaseInput(
         "tiny", "underflow and absolute tolerances", scale_matrix(draw_uniform(30, 4), 1 / factor)
     )
-    yield from generate_threshold_cases(generator, "tall")
+    yield from generator.generate_threshold_cases("tall")
 
 
 TASK = Task(

@@ -13,12 +13,12 @@ from ...core.types import Matrix, NumberRows, Parameter, TableLike
 from ...linalg.vectors import make_identity
 from ...rotation.continuation import Convention, measure_restart_gain
 from ...rotation.driver import ROTATION_METHODS, rotate_factors, validate_options
-from ..generators import MatrixGenerator, multiply_reproducibly, scale_matrix
+from ..generators import CaseInput, MatrixGenerator, multiply_reproducibly, scale_matrix
 from ..lecture_data import MENKE_1
 from ..measures.rotation_candidate import RotationCandidate, measure_difference
 from ..report import Measure, Report
 from ..results import MalformedResultError, make_assertion, read_matrix, reject_malformed_result
-from .task import CaseInput, Reply, Request, Task
+from .task import Reply, Request, Task
 
 RESTARTS = 20
 METHOD_OPTION_KEYS = ("power", "normalize_target", "gamma", "delta")

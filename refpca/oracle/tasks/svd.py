@@ -1,10 +1,6 @@
 """The task "svd": the singular value decomposition of any matrix."""
 
-__lazy_modules__ = [
-    "refpca.oracle.generators",
-    "refpca.oracle.tasks.families",
-    "refpca.proof.answers",
-]
+__lazy_modules__ = ["refpca.oracle.generators", "refpca.proof.answers"]
 
 from collections.abc import Iterator
 
@@ -14,18 +10,17 @@ from ...core.types import TableLike, VectorLike
 from ...linalg.vectors import transpose_matrix
 from ...proof.answers import svd
 from ..bounds.problems import SingularProblem
-from ..diagnosis.conventions import Convention
+from ..diagnosis.conventions import ValueConvention
 from ..diagnosis.diagnostician import Mistakes
 from ..diagnosis.verdict import judge_candidate
-from ..generators import MatrixGenerator
+from ..generators import CaseInput, MatrixGenerator
 from ..measures.assessment import Candidate
 from ..measures.criteria import SVD_MARK, build_criteria, compute_square_root
 from ..report import Report
 from ..results import make_assertion, read_matrix, read_vector, reject_malformed_result
-from .families import generate_block_cases, generate_threshold_cases
-from .task import VALUE_OPTION_KEYS, CaseInput, Reply, Request, Task
+from .task import VALUE_OPTION_KEYS, Reply, Request, Task
 
-SQUARES = Convention("these are squares of the singular values", compute_square_root)
+SQUARES = ValueConvention("these are squares of the singular values", compute_square_root)
 MISTAKES = Mistakes(lambda: [SQUARES])
 
 
@@ -94,10 +89,9 @@ def generate_cases(generator: MatrixGenerator) -> Iterator[CaseInput]:
     yield CaseInput("wide-random", "more columns than rows", generator.draw_uniform(6, 25))
     yield CaseInput("tall-random", "many more rows than columns", generator.draw_uniform(60, 5))
     yield CaseInput("rank-two", "many zero values", generator.draw_with_spectrum([3.0, 1.0], 9, 7))
-    for matrix in generator.generate_lapack_families(12, 9):
-        yield CaseInput(*matrix)
-    yield from generate_threshold_cases(generator, "tall")
-    yield from generate_block_cases(generator, symmetric=False)
+    yield from generator.generate_lapack_families(12, 9)
+    yield from generator.generate_threshold_cases("tall")
+    yield from generator.generate_block_cases(symmetric=False)
 
 
 TASK = Task(

@@ -3,13 +3,13 @@
 __lazy_modules__ = ["refpca.oracle.generators", "difflib", "json"]
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from difflib import get_close_matches
 
 from ...core.errors import DataError
-from ...core.types import JSONValue, Number, Parameter
-from ..generators import MatrixGenerator
+from ...core.types import JSONValue, Parameter
+from ..generators import CaseInput, MatrixGenerator
 from ..report import Report
 
 type Request = dict[str, JSONValue]
@@ -24,16 +24,6 @@ VALUE_OPTION_KEYS = ("precision", "tolerance", "min_digits")
 
 class ReplyKeyError(DataError):
     """A reply has a part under a key that no check reads. `location` is that key."""
-
-
-@dataclass(frozen=True)
-class CaseInput:
-    """A gallery case: its name, the fault that it probes, its matrix and further request keys."""
-
-    name: str
-    probes: str
-    rows: Sequence[Sequence[Number]]
-    options: Mapping[str, JSONValue] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,13 +9,13 @@ from ...core.precision import get_precision
 from ...core.types import NumberRows, TableLike
 from ...rotation.continuation import Convention, measure_restart_gain
 from ...rotation.varimax import varimax
-from ..generators import MatrixGenerator, scale_matrix
+from ..generators import CaseInput, MatrixGenerator, scale_matrix
 from ..lecture_data import MENKE_1, MENKE_2, MENKE_2_ROUNDED
 from ..measures.rotation_candidate import RotationCandidate
 from ..report import Measure, Report
 from ..results import make_assertion, reject_malformed_result
 from .rotation import RESTARTS, draw_simple_structure, validate_tolerance
-from .task import CaseInput, Reply, Request, Task
+from .task import Reply, Request, Task
 
 
 @reject_malformed_result
