@@ -111,6 +111,9 @@ if MICROPYTHON:
     def sync_file(file: object) -> None:
         file.flush()
 
+    def wraps(original: object) -> object:
+        return lambda wrapper: wrapper
+
     replace_file = os.rename
     WarningBase = Exception
 
@@ -120,6 +123,7 @@ if MICROPYTHON:
 else:
     import warnings
     from fractions import Fraction
+    from functools import wraps  # noqa: F401
     from importlib import import_module  # noqa: F401
     from math import gcd, hypot, isqrt, lcm  # noqa: F401
     from operator import methodcaller, truediv

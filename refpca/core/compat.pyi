@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
+from functools import wraps as wraps
 from math import gcd as gcd
 from math import hypot as hypot
 from math import isqrt as isqrt
 from math import lcm as lcm
+from types import ModuleType
 from typing import IO
 from typing import TYPE_CHECKING as TYPE_CHECKING
 
@@ -47,5 +49,5 @@ def sync_file(file: IO[str] | IO[bytes], /) -> None:
 def replace_file(source: str, destination: str, /) -> None:
     """Rename `source` to `destination`, which may exist."""
 
-def import_module(name: str, /) -> object:
+def import_module(name: str, /) -> ModuleType:
     """Import a module by its absolute name, and return it."""

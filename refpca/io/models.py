@@ -11,6 +11,7 @@ import json
 from ..core.compat import TYPE_CHECKING
 from ..core.errors import DataError, ParameterError
 from ..core.formats import MODEL_FORMAT, MOMENTS_FORMAT, parse_document
+from ..decomposition.estimator import Estimator
 from ..decomposition.model import PCAModel
 from ..decomposition.pca.estimator import PCA
 from ..stats.moments import Moments, deserialize_moments, serialize_moments
@@ -20,7 +21,7 @@ from .model_format import deserialize_model, serialize_model
 if TYPE_CHECKING:
     from os import PathLike
 
-    from ..core.types import TextFile
+    from ..core.types import JSONValue, TextFile
     from ..decomposition.monitoring import ControlLimits
 
 DEFAULT_FALSE_ALARM_RATE = 0.01
@@ -49,16 +50,19 @@ def write_model(
     model: PCA | PCAModel | Moments, file: TextFile, false_alarm_rate: float | None = None
 ) -> None:
     """Write what `save` does to an open file."""
-    if isinstance(model, PCAModel):
-        document = serialize_model(model, select_limits(model, false_alarm_rate))
-    elif isinstance(model, PCA):
-        document = serialize_model(model.model_, select_limits(model.model_, false_alarm_rate))
-    elif isinstance(model, Moments):
-        document = serialize_moments(model)
-    else:
-        raise ParameterError("model", "a PCA, a rotated or loaded one, or Moments", type(model))
-    json.dump(document, file)
+    model = model.model_ if isinstance(model, (PCA, Estimator)) else model
+    limits = select_limits(model, false_alarm_rate) if isinstance(model, PCAModel) else None
+    json.dump(serialize_object(model, limits), file)
     file.write("\n")
+
+
+def serialize_object(model: object, limits: ControlLimits | None = None) -> dict[str, JSONValue]:
+    """Return a model or moments as a JSON object. A PCA model keeps its limits by default."""
+    if isinstance(model, PCAModel):
+        return serialize_model(model, limits or model.saved_limits)
+    if isinstance(model, Moments):
+        return serialize_moments(model)
+    raise ParameterError("model", "a fitted estimator, a model or Moments", type(model))
 
 
 def select_limits(model: PCAModel, false_alarm_rate: float | None) -> ControlLimits | None:
@@ -79,7 +83,12 @@ def load(path: str | PathLike[str]) -> PCAModel | Moments:
         OSError: if it cannot be read.
     """
     with open(path, encoding="utf-8-sig") as file:
-        document = parse_document(file, (MODEL_FORMAT, MOMENTS_FORMAT), str(path))
+        return deserialize_object(file, str(path))
+
+
+def deserialize_object(source: str | TextFile, location: str) -> PCAModel | Moments:
+    """Return the object in a JSON text or file, or raise FormatError at `location`."""
+    document = parse_document(source, (MODEL_FORMAT, MOMENTS_FORMAT), location)
     if document["format"] == MOMENTS_FORMAT:
-        return deserialize_moments(document, str(path))
-    return deserialize_model(document, str(path))
+        return deserialize_moments(document, location)
+    return deserialize_model(document, location)

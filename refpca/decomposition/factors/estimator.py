@@ -10,20 +10,25 @@ explain the correlations, where principal components explain the variances too.
 """
 
 from ...core.compat import TYPE_CHECKING
-from ...core.errors import IndefiniteMatrixError, NotFittedError, ParameterError
+from ...core.containers import Container
+from ...core.conversion import convert_table
+from ...core.errors import IndefiniteMatrixError, ParameterError
+from ...core.limits import check_table_shape
 from ...core.parameters import validate_choice, validate_integer
-from ...reporting.document import Document, Summarized
-from ..pca.estimator import make_model_property
+from ..estimator import Estimator, forward_to_model
 from .correlation_input import convert_correlation_matrix, correlate_rows
 from .extraction import EXTRACTION_METHODS, extract_factors
 from .model import FactorFit, FactorModel, count_degrees_of_freedom
 
 if TYPE_CHECKING:
-    from ...core.types import Matrix, Parameter, TableLike, Vector, VectorLike
+    from typing import Self
+
+    from ...core.types import Matrix, TableLike, VectorLike
     from .correlation_input import Correlations
 
 
-class FactorAnalysis(Summarized):
+@forward_to_model(FactorModel)
+class FactorAnalysis(Estimator):
     """The common factors of a table, or of its correlation matrix.
 
     Args:
@@ -39,14 +44,14 @@ class FactorAnalysis(Summarized):
     ([0.9, 0.8, 0.6], 0.19)
     """
 
+    _parameter_names = ("n_factors", "method")
+    model_: FactorModel
+
     def __init__(self, n_factors: int, method: str = "maximum_likelihood") -> None:
         self.n_factors = n_factors
         self.method = method
-        self._model: FactorModel | None = None
 
-    def fit(
-        self, rows: TableLike, y: object = None, sample_weight: VectorLike = None
-    ) -> FactorAnalysis:
+    def fit(self, rows: TableLike, y: object = None, sample_weight: VectorLike = None) -> Self:
         """Fit n x p rows, with optional frequency weights, and return self. `y` is ignored.
 
         Raises:
@@ -58,13 +63,21 @@ class FactorAnalysis(Summarized):
         self._model = fit_factor_model(correlate_rows(rows, sample_weight), n_factors, method)
         return self
 
+    def fit_transform(
+        self, rows: TableLike, y: object = None, sample_weight: VectorLike | None = None
+    ) -> Matrix:
+        """Fit n x p rows as `fit` does, and return their n x k scores."""
+        table = convert_table(rows, check_shape=check_table_shape)
+        labeled_rows = Container(table.rows, table.shape, (table.row_labels, table.labels))
+        return self.fit(labeled_rows, y, sample_weight).model_.transform(labeled_rows)
+
     def fit_covariance(
         self,
         matrix: TableLike,
         mean: VectorLike = None,
         n_samples: int | None = None,
         std: VectorLike = None,
-    ) -> FactorAnalysis:
+    ) -> Self:
         """Fit a p x p covariance or correlation matrix, and return self. Errors are as in `fit`.
 
         Args:
@@ -80,49 +93,6 @@ class FactorAnalysis(Summarized):
     def _validate_parameters(self) -> tuple[int, str]:
         n_factors = validate_integer("n_factors", self.n_factors, 1)
         return n_factors, validate_choice("method", self.method, EXTRACTION_METHODS)
-
-    @property
-    def model_(self) -> FactorModel:
-        """The fitted model. Before any fit, this raises an AttributeError."""
-        if self._model is None:
-            raise NotFittedError("this FactorAnalysis has no results yet: call fit first")
-        return self._model
-
-    # `FactorModel` documents these.
-    loadings_: Matrix = make_model_property("loadings_")
-    structure_: Matrix = make_model_property("structure_")
-    factor_correlation_: Matrix = make_model_property("factor_correlation_")
-    communalities_: Vector = make_model_property("communalities_")
-    uniquenesses_: Vector = make_model_property("uniquenesses_")
-    heywood_variables_: list[int] = make_model_property("heywood_variables_")
-    explained_variance_: Vector = make_model_property("explained_variance_")
-    explained_variance_ratio_: Vector = make_model_property("explained_variance_ratio_")
-    objective_: float = make_model_property("objective_")
-    chi_square_: float | None = make_model_property("chi_square_")
-    degrees_of_freedom_: int = make_model_property("degrees_of_freedom_")
-    p_value_: float | None = make_model_property("p_value_")
-    mean_: Vector = make_model_property("mean_")
-    scale_: Vector = make_model_property("scale_")
-    feature_names_in_: list[str] | None = make_model_property("feature_names_in_")
-    n_factors_: int = make_model_property("n_factors_")
-    n_features_in_: int = make_model_property("n_features_in_")
-    n_samples_: float | None = make_model_property("n_samples_")
-
-    def transform(self, rows: TableLike) -> Matrix:
-        """Return the n x k regression scores of n x p rows. See `FactorModel.transform`."""
-        return self.model_.transform(rows)
-
-    def rotated(
-        self, normalize: bool = True, restarts: int | None = None, **options: Parameter
-    ) -> FactorModel:
-        """Return the model after a rotation of its loadings. See `FactorModel.rotated`."""
-        return self.model_.rotated(normalize, restarts, **options)
-
-    def summary(self) -> Document:
-        """Return the fit and the loadings as a document."""
-        if self._model:
-            return self._model.summary()
-        return Document().add_paragraph("FactorAnalysis, not yet fitted")
 
 
 def fit_factor_model(correlations: Correlations, n_factors: int, method: str) -> FactorModel:

@@ -2,17 +2,18 @@
 
 from ...core.compat import TYPE_CHECKING, dot, hypot
 from ...core.floats import check_overflow
-from ...core.immutable import Immutable
+from ...core.immutable import Immutable, copy_on_read
 from ...core.labels import get_names
 from ...linalg.conventions import argsort_descending, normalize_vector
 from ...linalg.inversion import invert_matrix
 from ...linalg.vectors import make_identity, multiply_matrices
-from ...reporting.document import Document, Summarized
+from ...reporting.document import Document
 from ...reporting.formatting import format_count, format_list, make_numbered_names
 from ...reporting.tables import add_overlap_note, format_shares
 from ...rotation.driver import rotate_factors
 from ...stats.distributions import compute_chi_square_survival
 from ..axes import Axes, apply_rotation, find_rotation
+from ..estimator import Model
 from .extraction import MIN_LIKELIHOOD_UNIQUENESS
 
 if TYPE_CHECKING:
@@ -50,7 +51,11 @@ class FactorFit(Immutable):
         ]
 
 
-class FactorModel(Immutable, Summarized):
+@copy_on_read("loadings_", "structure_", "factor_correlation_", "rotation_", "heywood_variables_")
+@copy_on_read("uniquenesses_", "communalities_", "explained_variance_", "explained_variance_ratio_")
+@copy_on_read("objective_", "chi_square_", "degrees_of_freedom_", "p_value_", "mean_", "scale_")
+@copy_on_read("feature_names_in_", "n_factors_", "n_features_in_", "n_samples_")
+class FactorModel(Model):
     """k common factors of p standardized variables. Fitting and `rotated` each construct one.
 
     Attributes:

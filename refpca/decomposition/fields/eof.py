@@ -9,14 +9,14 @@ __lazy_modules__ = ["refpca.decomposition.pca.imputation"]
 
 from ...core.arrays import Array, ArrayStream, Layout, convert_array
 from ...core.compat import TYPE_CHECKING, get_integer_ratio
-from ...core.errors import DataError, NotFittedError, ParameterError
+from ...core.errors import DataError, ParameterError
 from ...core.floats import check_overflow
 from ...core.limits import MAX_COLUMNS, check_table_shape
 from ...core.parameters import is_integer, validate_flag
-from ...reporting.document import Document, Summarized
 from ...stats.scatter import Sample, Scatter, compute_scatter
+from ..estimator import Estimator, forward_to_model
 from ..model import build_pca_model
-from ..pca.estimator import PCA, accumulate_moments, make_model_property
+from ..pca.estimator import PCA, accumulate_moments
 from ..pca.imputation import impute_missing
 from ..pca.options import PCAOptions
 from ..pca.selection import select_component_count
@@ -28,13 +28,14 @@ from .significance import count_significant_components
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import Self
 
-    from ...core.arrays import NestedList
-    from ...core.types import ArrayLike, Matrix, Number, Parameter, Vector
+    from ...core.types import ArrayLike, Matrix, Number, Vector
     from .grids import Mask
 
 
-class EOF(Summarized):
+@forward_to_model(EOFModel)
+class EOF(Estimator):
     """The patterns of n frames: frame t ≈ mean_ + Σ amplitudes_[t][k]·patterns_[k] / weights.
 
     Args:
@@ -56,6 +57,16 @@ class EOF(Summarized):
     ([0.6, nan, 0.8], 5.0)
     """
 
+    _parameter_names = (
+        "n_components",
+        "weights",
+        "center",
+        "mask_missing",
+        "scale",
+        "impute_missing",
+    )
+    model_: EOFModel
+
     def __init__(
         self,
         n_components: float | None = None,
@@ -72,10 +83,11 @@ class EOF(Summarized):
         self.mask_missing = mask_missing
         self.scale = scale
         self.impute_missing = impute_missing
-        self._model: EOFModel | None = None
 
-    def fit(self, frames: ArrayLike) -> EOF:
+    def fit(self, frames: ArrayLike, y: object = None) -> Self:
         """Fit n frames of one shape, in which None, NaN or a mask marks a missing value.
+
+        `y` is ignored. scikit-learn's pipelines pass it.
 
         Raises:
             ValueError: if a parameter or a value is invalid, a cell is missing in only some
@@ -108,6 +120,10 @@ class EOF(Summarized):
         self._model = EOFModel(field, pca_model, significant_count)
         return self
 
+    def fit_transform(self, frames: ArrayLike, y: object = None) -> Matrix:
+        """Fit n frames as `fit` does, and return their n x k amplitudes."""
+        return self.fit(frames).model_.amplitudes_
+
     def _get_gap_policy(self) -> str:
         mask_missing = validate_flag("mask_missing", self.mask_missing)
         if not validate_flag("impute_missing", self.impute_missing):
@@ -117,52 +133,6 @@ class EOF(Summarized):
         if not is_integer(self.n_components):
             raise ParameterError("n_components", "a count with impute_missing", self.n_components)
         return "keep"
-
-    @property
-    def model_(self) -> EOFModel:
-        """The fitted model. Before any fit, this raises an AttributeError."""
-        if self._model is None:
-            raise NotFittedError("this EOF has no results yet: call fit first")
-        return self._model
-
-    # `EOFModel` documents these.
-    patterns_: list[NestedList] = make_model_property("patterns_")
-    amplitudes_: Matrix = make_model_property("amplitudes_")
-    mean_: NestedList = make_model_property("mean_")
-    explained_variance_: Vector = make_model_property("explained_variance_")
-    explained_variance_ratio_: Vector = make_model_property("explained_variance_ratio_")
-    spectrum_: Vector = make_model_property("spectrum_")
-    sampling_errors_: Vector = make_model_property("sampling_errors_")
-    n_significant_: int = make_model_property("n_significant_")
-    factor_correlation_: Matrix = make_model_property("factor_correlation_")
-
-    def transform(self, frames: ArrayLike) -> Matrix:
-        """Return the k amplitudes of each new frame. See `EOFModel.transform`."""
-        return self.model_.transform(frames)
-
-    def reconstruct(self, k: int | None = None) -> list[NestedList]:
-        """Return the frames rebuilt from the first k patterns. See `EOFModel.reconstruct`."""
-        return self.model_.reconstruct(k)
-
-    def covariance_maps(self) -> list[NestedList]:
-        """Return the patterns as covariances. See `EOFModel.covariance_maps`."""
-        return self.model_.covariance_maps()
-
-    def correlation_maps(self) -> list[NestedList]:
-        """Return the patterns as correlations. See `EOFModel.correlation_maps`."""
-        return self.model_.correlation_maps()
-
-    def rotated(
-        self, normalize: bool = True, restarts: int | None = None, **options: Parameter
-    ) -> EOFModel:
-        """Return the model after a rotation of its patterns. See `EOFModel.rotated`."""
-        return self.model_.rotated(normalize, restarts, **options)
-
-    def summary(self) -> Document:
-        """Return the variances of the patterns as a document."""
-        if self._model:
-            return self._model.summary()
-        return Document().add_paragraph("EOF, not yet fitted")
 
 
 def check_field_shape(frame_count: int, cell_count: int) -> None:

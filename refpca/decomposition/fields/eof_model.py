@@ -5,13 +5,14 @@ from math import nan, sqrt
 
 from ...core.arrays import ArrayStream
 from ...core.compat import TYPE_CHECKING, dot, hypot
-from ...core.immutable import Immutable
+from ...core.immutable import Immutable, copy_on_read
 from ...core.limits import MAX_COLUMNS, check_size_limit
 from ...core.parameters import validate_integer
 from ...linalg.vectors import multiply_matrices, scale_to_unit_length, transpose_matrix
-from ...reporting.document import Document, Summarized
+from ...reporting.document import Document
 from ...reporting.formatting import make_numbered_names
 from ...reporting.tables import add_variance_table, add_vector_tables
+from ..estimator import Model
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
@@ -47,8 +48,11 @@ class Field(Immutable):
         return len({bytes(array("d", series)) for series, w, deviation in cells if w and deviation})
 
 
-class EOFModel(Immutable, Summarized):
-    """k patterns of n frames. `EOF.fit` and `rotated` each construct one.
+@copy_on_read("patterns_", "amplitudes_", "mean_", "spectrum_", "sampling_errors_", "rotation_")
+@copy_on_read("explained_variance_", "explained_variance_ratio_", "factor_correlation_")
+@copy_on_read("n_components_", "n_significant_")
+class EOFModel(Model):
+    """k patterns of n frames. Fitting, `refpca.load` and `rotated` each construct one.
 
     Attributes:
         patterns_: k frames of unit length, in weighted units. Rotated ones are not orthogonal.
@@ -59,6 +63,7 @@ class EOFModel(Immutable, Summarized):
         spectrum_: the variance ratios of all unrotated patterns, kept or not.
         sampling_errors_: λ√(2/n) for each variance λ. This rule of North and others (1982) assumes
             independent frames. It holds for eigenvalues, so this is None after a rotation.
+        rotation_, n_components_: as for `PCAModel`.
         n_significant_: the number of unrotated patterns, kept or not, above white noise.
         factor_correlation_: the k x k correlations of the amplitudes: the identity, unless the
             rotation is oblique.
@@ -77,8 +82,15 @@ class EOFModel(Immutable, Summarized):
         relative_error = sqrt(2 / len(field.anomalies))
         sampling_errors = [relative_error * x for x in pca_model.explained_variance_]
         self.sampling_errors_ = None if pca_model.rotation else sampling_errors
+        self.rotation_ = pca_model.rotation_
+        self.n_components_ = pca_model.n_components_
         self.n_significant_ = significant_count
         self.factor_correlation_ = pca_model.factor_correlation_
+
+    @property
+    def unrotated_(self) -> EOFModel:
+        """The model before its rotation."""
+        return EOFModel(self.field, self.pca_model.unrotated_, self.n_significant_)
 
     def transform(self, frames: ArrayLike) -> Matrix:
         """Return the k amplitudes of each new frame. Labeled axes are matched to the fitted ones.
@@ -102,7 +114,7 @@ class EOFModel(Immutable, Summarized):
             ValueError: unless k is None, for all patterns, or an integer from 0 to their number.
         """
         field = self.field
-        count = len(self.patterns_)
+        count = self.n_components_
         if k is not None:
             count = validate_integer("k", k, 0, count)
         # For each cell, what one unit of each amplitude adds to it. The patterns hold nothing of a
@@ -159,15 +171,26 @@ class EOFModel(Immutable, Summarized):
         return [series if deviation else [0.0] * len(series) for series, deviation in pairs]
 
     def rotated(
-        self, normalize: bool = True, restarts: int | None = None, **options: Parameter
+        self,
+        normalize: bool = True,
+        restarts: int | None = None,
+        *,
+        method: str = "varimax",
+        n_components: int | None = None,
+        **options: Parameter,
     ) -> EOFModel:
         """Return the model after a rotation of its unrotated patterns, sorted by the new variances.
 
-        The arguments and errors are those of `PCAModel.rotated`, with its keywords `method` and
-        `n_components`, and the options of the method.
+        The arguments and errors are those of `PCAModel.rotated`.
         """
-        rotated_model = self.pca_model.rotated(normalize, restarts, **options)
+        rotated_model = self.pca_model.rotated(
+            normalize, restarts, method=method, n_components=n_components, **options
+        )
         return EOFModel(self.field, rotated_model, self.n_significant_)
+
+    def get_feature_names_out(self, input_features: object = None) -> list[str]:
+        """Return the k names of the amplitudes: EOF1, EOF2, ..."""
+        return make_numbered_names("EOF", self.n_components_)
 
     def summary(self) -> Document:
         """Return the variances of the patterns as a document."""
@@ -179,7 +202,7 @@ class EOFModel(Immutable, Summarized):
         size = f"{len(self.amplitudes_)} frames of {mask.layout.describe_shape()} cells"
         document = Document().add_paragraph(f"{title} of {size}, {mask.masked_count} masked.")
         document.add_paragraph(f"Patterns that stand above white noise: {self.n_significant_}.")
-        names = make_numbered_names("EOF", len(self.patterns_))
+        names = self.get_feature_names_out()
         columns = [("variance", self.explained_variance_)]
         if self.sampling_errors_:
             columns.append(("sampling error", self.sampling_errors_))
