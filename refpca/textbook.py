@@ -15,8 +15,8 @@ These five samples lie close to a line, so one score describes each of them well
 >>> reconstruct_rows(pca.scores, pca.components, pca.mean)[0]  # It was [1, 2].
 [0.8596..., 2.2418...]
 
-Values may be floats or Fractions. Fractions stay exact until a root is taken. The rest of refpca
-is tested against this file, whose last section shows what it adds. docs/theory.md has the proofs.
+Values may be floats or Fractions. With Fractions, the means and covariances are exact. The library
+is tested against this file, and the last section shows what it adds. docs/theory.md has the proofs.
 """
 
 from collections.abc import Sequence
@@ -102,7 +102,7 @@ def compute_variance(x: Sequence[Real], divisor: Real) -> Real:
 
 
 def compute_correlation(covariance: Real, x_variance: Real, y_variance: Real) -> float:
-    """Return r = covariance / (σx σy), which has no units and lies between -1 and 1."""
+    """Return r = covariance / (σx σy), between -1 and 1. Neither variance may be 0."""
     r = sqrt(covariance**2 / (x_variance * y_variance))  # With Fractions, r² is exact.
     return -r if covariance < 0 else r
 
@@ -126,7 +126,7 @@ def compute_covariance_matrix(z: Rows, divisor: Real) -> Rows:
 def solve_by_charpoly(covariance: Rows, watch: StepObserver = None) -> tuple[Vector, Matrix]:
     """Solve as by hand: find the roots λ of det(Σ - λI) = 0, then each v from (Σ - λI) v = 0.
 
-    Here the equation is (5 - λ)(2 - λ) - 4 = 0. The kernel is linalg/characteristic.py.
+    The kernel is linalg/characteristic.py. In this example, (5 - λ)(2 - λ) - 4 = 0:
 
     >>> solve_by_charpoly([[5, 2], [2, 2]])  # The vectors are (2, 1) / √5 and (-1, 2) / √5.
     ([6.0, 1.0], [[0.8944..., 0.4472...], [-0.4472..., 0.8944...]])
@@ -153,6 +153,10 @@ def solve_by_svd(z: Rows, divisor: int, watch: StepObserver = None) -> tuple[Vec
     if watch:
         watch("singular_values", singular_values)
     return [s * s / divisor for s in singular_values], vt
+
+
+# Step 4. All the λ add up to the total variance of the p variables, so λ / total is a component's
+# share of it. A common choice of k is the smallest whose shares add up to 90%.
 
 
 def compute_scores(z: Rows, components: Rows) -> Matrix:
