@@ -4,8 +4,9 @@ __lazy_modules__ = ["refpca.linalg.eigen"]
 
 from math import sqrt
 
-from ..core.compat import TYPE_CHECKING, dot
+from ..core.compat import TYPE_CHECKING
 from ..core.floats import EPS
+from .cholesky import factor_positive_definite
 from .eigen import eigen
 
 if TYPE_CHECKING:
@@ -25,13 +26,5 @@ def has_eigenvalues_above(a: Matrix, threshold: float) -> bool:
     >>> has_eigenvalues_above([[2.0, 1.0], [1.0, 2.0]], 0.9)
     True
     """
-    factor: Matrix = []
-    for i, row in enumerate(a):
-        factor_row: list[float] = []
-        for j, earlier_row in enumerate(factor):
-            factor_row.append((row[j] - dot(factor_row, earlier_row[:j])) / earlier_row[j])
-        pivot = row[i] - threshold - dot(factor_row, factor_row)
-        if not pivot > 0:
-            return False
-        factor.append(factor_row + [sqrt(pivot)])
-    return True
+    diagonal = [row[i] - threshold for i, row in enumerate(a)]
+    return factor_positive_definite(a, diagonal) is not None

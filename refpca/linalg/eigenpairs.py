@@ -30,8 +30,3 @@ class Eigenpairs:
         self.vectors = vectors
         self.bounds = bounds
         self.multiplicities = multiplicities
-
-
-def is_truncation_faster(order: int, count: int) -> bool:
-    """Return whether `count` eigenpairs of a matrix of this order cost much less than all."""
-    return order >= 24 and 4 * count <= order

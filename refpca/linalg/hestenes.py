@@ -26,7 +26,7 @@ def orthogonalize_columns(columns: Matrix, exponents: list[int]) -> Vector:
     >>> [round(x, 12) for x in orthogonalize_columns([[3.0, 4.0], [0.0, 5.0]], [0, 0])]
     [45.0, 5.0]
     """
-    tolerance = sqrt(len(columns[0])) * EPS  # The rounding error of a cosine.
+    tolerance = min(sqrt(len(columns[0])), 16) * EPS  # The rounding error of a cosine.
     for _ in range(MAX_SWEEPS):
         squared_norms = [dot(x, x) for x in columns]
         converged = True

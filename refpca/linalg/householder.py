@@ -37,13 +37,9 @@ def apply_reflectors(x: Vector, reflectors: list[Reflector]) -> Vector:
     """Return H₁ H₂ ... x: a vector of the reduced matrix, in the original coordinates."""
     x = x[:]
     for v, beta in reversed(reflectors):
-        x[-len(v) :] = reflect_vector(x[-len(v) :], v, beta)
+        start = -len(v)
+        x[start:] = reflect_vector(x[start:], v, beta)
     return x
-
-
-def apply_transposed_reflectors(x: Vector, reflectors: list[Reflector]) -> Vector:
-    """Return ... H₂ H₁ x, which undoes `apply_reflectors`."""
-    return apply_reflectors(x, reflectors[::-1])
 
 
 def form_orthogonal_factor(

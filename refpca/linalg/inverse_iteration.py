@@ -5,11 +5,12 @@ Idea: solving (T - λI) x = b multiplies b's coordinate along each eigenvector b
 section 8.2.2. T has the diagonal d, the off-diagonal e, and a norm of about 1.
 """
 
-from ..core.compat import TYPE_CHECKING
+from math import sqrt
+
+from ..core.compat import TYPE_CHECKING, dot
 from ..core.floats import EPS
-from .conventions import normalize_vector
 from .givens import compute_givens_rotation
-from .vectors import orthogonalize_vector
+from .vectors import orthogonalize_vector, scale_to_unit_length
 
 if TYPE_CHECKING:
     from ..core.types import Matrix, Vector
@@ -18,23 +19,66 @@ STEP_COUNT = 2  # Each step gains about as many digits as a float has.
 
 
 def find_eigenvectors(d: Vector, e: Vector, values: Vector) -> Matrix:
-    """Return an eigenvector for each value. They are orthonormal, even if a value repeats.
+    """Return orthonormal eigenvectors for descending values, which may repeat.
 
-    >>> [round(x, 4) for x in find_eigenvectors([0.5, 0.5], [0.25], [0.75])[0]]
+    >>> [round(abs(x), 4) for x in find_eigenvectors([0.5, 0.5], [0.25], [0.75])[0]]
     [0.7071, 0.7071]
     """
     vectors: Matrix = []
-    state = 1
+    entries: Matrix = [[] for _ in d]  # The transpose of `vectors`.
+    min_gap = sqrt(EPS) * values[0]
     for value in values:
-        x = []
-        for _ in d:  # A pseudorandom start has a coordinate along every eigenvector.
-            state = 16807 * state % 2147483647
-            x.append(state / 2147483647 - 0.5)
-        for _ in range(STEP_COUNT):
-            x = solve_shifted_system(d, e, value, x)
-            x = normalize_vector(orthogonalize_vector(x, vectors))
-        vectors.append(x)
+        cluster = [v for v, other in zip(vectors, values) if other - value < min_gap]
+        x = _iterate_in_cluster(d, e, value, cluster) if cluster else _solve_twisted(d, e, value)
+        # x is nearly orthogonal to the vectors outside its cluster, so one projection suffices.
+        weights = [dot(v, x) for v in vectors]
+        vectors.append(scale_to_unit_length([t - dot(weights, row) for t, row in zip(x, entries)]))
+        for row, t in zip(entries, vectors[-1]):
+            row.append(t)
     return vectors
+
+
+def _solve_twisted(d: Vector, e: Vector, value: float) -> Vector:
+    """Do one step from the coordinate vector that grows most: a twisted factorization.
+
+    Elimination from the top and from the bottom meets in that row, and leaves the smallest pivot.
+    """
+    shifted = [t - value for t in d]
+    top = _compute_pivots(shifted, e)
+    bottom = _compute_pivots(shifted[::-1], e[::-1])[::-1]
+    pivots = [abs(p + q - t) for p, q, t in zip(top, bottom, shifted)]
+    twist = pivots.index(min(pivots))
+    x = [1.0] * len(d)
+    for k in range(twist - 1, -1, -1):
+        x[k] = -e[k] / top[k] * x[k + 1]
+    for k in range(twist + 1, len(d)):
+        x[k] = -e[k - 1] / bottom[k] * x[k - 1]
+    return x
+
+
+def _compute_pivots(d: Vector, e: Vector) -> Vector:
+    """Return D of T = L D Lᵀ. A pivot below ε² counts as ε²."""
+    pivots = []
+    pivot, min_pivot = 1.0, EPS * EPS
+    for diagonal, above in zip(d, [0.0] + e):
+        pivot = diagonal - above * above / pivot
+        if -min_pivot < pivot < min_pivot:
+            pivot = min_pivot
+        pivots.append(pivot)
+    return pivots
+
+
+def _iterate_in_cluster(d: Vector, e: Vector, value: float, cluster: Matrix) -> Vector:
+    """Return an eigenvector that is orthogonal to those of nearly the same value."""
+    x = []
+    state = len(cluster)
+    for _ in d:  # A pseudorandom start has a coordinate along every eigenvector.
+        state = (state * state + 1234567) % 2147483647
+        x.append(state / 2147483647 - 0.5)
+    for _ in range(STEP_COUNT):
+        x = orthogonalize_vector(solve_shifted_system(d, e, value, x), cluster)
+        x = scale_to_unit_length(x)
+    return x
 
 
 def solve_shifted_system(d: Vector, e: Vector, shift: float, b: Vector) -> Vector:

@@ -1,43 +1,45 @@
 """Eigenpairs of an exact positive semidefinite matrix, each accurate relative to its own size.
 
-Rounding the matrix to floats would lose every eigenvalue below ε·λ₁. So it is factored as L Lᵀ
-first, and only L is rounded. One-sided Jacobi rotations then make L's columns orthogonal.
+Idea: rounding A to floats would lose every eigenvalue below ε·λ₁. But A = L Lᵀ squares the
+condition number of L, so L can be rounded where A cannot. It is computed at 200 bits or more, and
+one-sided Jacobi rotations then make its columns orthogonal.
 """
 
-__lazy_modules__ = ["refpca.linalg.scaling"]
-
-from math import floor, ldexp
-
-from ..core.compat import TYPE_CHECKING, bit_length, dot, get_integer_ratio
-from ..core.floats import PRECISION
-from ..exact.products import compute_inner_products
+from ..core.compat import TYPE_CHECKING, bit_length, dot, get_integer_ratio, isqrt
+from ..core.errors import ConvergenceError
 from ..exact.rounding import round_ratio, shift_ratio
-from .cholesky import compute_cholesky_factor
-from .conventions import argsort_descending, normalize_vector, orthonormalize_vectors
-from .eigenpairs import Eigenpairs, is_truncation_faster
+from .conventions import argsort_descending, normalize_vector
+from .eigenpairs import Eigenpairs
 from .hestenes import orthogonalize_columns
-from .scaling import round_integer_matrix
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from ..core.types import Matrix
+    from ..core.types import IntegerRows
     from ..exact.integers import IntegerMatrix
 
-VECTOR_BITS = PRECISION + 7  # A unit vector in fixed point keeps all that its floats hold.
+MIN_TRIDIAGONAL_ORDER = 24  # From this order on, the route of leading.py is tried first.
+INITIAL_BITS = 200  # Enough for a condition number of 10¹⁸ in L.
+GUARD_BITS = 80  # A pivot is used only if it exceeds its rounding error by this many bits.
+MAX_DOUBLINGS = 14
 
 
 def solve_semidefinite(a: IntegerMatrix, count: int, get_rank: Callable[[int], int]) -> Eigenpairs:
     """Return the non-zero eigenvalues, and vectors for the first `count` of them or more.
 
-    If only a few vectors are computed, the values after them are accurate relative to the largest,
-    and may include zeros. `get_rank` is as for `compute_cholesky_factor`.
+    The values after the last vector are accurate relative to the largest, and may include zeros.
+    `get_rank` is as for `compute_cholesky_factor`.
     """
-    return _solve_for_leading(a, count) or _solve_for_all(a, get_rank)
+    if len(a.numerators) >= MIN_TRIDIAGONAL_ORDER:
+        from .leading import solve_for_leading  # MicroPython has no lazy imports.
+
+        if eigenpairs := solve_for_leading(a, count, get_rank):
+            return eigenpairs
+    return _decompose_factor(compute_cholesky_factor(a, get_rank))
 
 
-def _solve_for_all(a: IntegerMatrix, get_rank: Callable[[int], int]) -> Eigenpairs:
-    factor = compute_cholesky_factor(a, get_rank)
+def _decompose_factor(factor: CholeskyFactor) -> Eigenpairs:
+    """Return the eigenpairs of L Lᵀ."""
     exponents = [bit_length(max(column)) for column in factor.columns]
     columns = [[round_ratio(x, 1, -e) for x in c] for c, e in zip(factor.columns, exponents)]
     initial_norms = [dot(column, column) for column in columns]
@@ -59,25 +61,66 @@ def _solve_for_all(a: IntegerMatrix, get_rank: Callable[[int], int]) -> Eigenpai
     )
 
 
-def _solve_for_leading(a: IntegerMatrix, count: int) -> Eigenpairs | None:
-    if not is_truncation_faster(len(a.numerators), count):
-        return None
-    from .leading import find_leading_eigenpairs  # MicroPython has no lazy imports.
+class CholeskyFactor:
+    """L, whose column k is columns[k]·2^exponent. Its largest entry is in row pivots[k]."""
 
-    rounded, exponent = round_integer_matrix(a, target_exponent=0)
+    def __init__(self, columns: IntegerRows, pivots: list[int], exponent: int) -> None:
+        self.columns = columns
+        self.pivots = pivots
+        self.exponent = exponent
 
-    def multiply_in_integers(vectors: Matrix) -> Matrix:
-        if not vectors:
-            return []
-        integers = [[floor(ldexp(x, VECTOR_BITS)) for x in v] for v in vectors]
-        images = zip(*compute_inner_products(a.numerators, integers))
-        shift = -exponent - VECTOR_BITS
-        return [[round_ratio(x, a.denominator, shift) for x in image] for image in images]
 
-    pairs = find_leading_eigenpairs(rounded, count, multiply_in_integers, lambda _, value: value)
-    if pairs is None:
-        return None
-    values = [shift_ratio(get_integer_ratio(x), exponent) for x in pairs.values]
-    # A v has the direction of v, but its entry for a small row of A is accurate relative to that
-    # row. In particular a constant variable gets an exact zero.
-    return Eigenpairs(values, orthonormalize_vectors(pairs.images[:count]))
+def compute_cholesky_factor(a: IntegerMatrix, get_rank: Callable[[int], int]) -> CholeskyFactor:
+    """Return L with A ≈ L Lᵀ, for a positive semidefinite A of which only j ≤ i is read.
+
+    L has rank(A) columns, largest first. The precision doubles until that many pivots are above
+    their rounding errors. If pivots are missing, `get_rank` is given the number that were
+    found, and returns the exact rank.
+
+    >>> from refpca.exact.integers import IntegerMatrix
+    >>> factor = compute_cholesky_factor(IntegerMatrix([[4], [2, 1]], 1), lambda _: 1)
+    >>> [[x * 2.0**factor.exponent for x in column] for column in factor.columns]
+    [[2.0, 1.0]]
+    """
+    diagonal = [row[i] for i, row in enumerate(a.numerators) if row[i]]
+    if not diagonal:
+        return CholeskyFactor([], [], 0)
+    largest_exponent = (bit_length(max(diagonal)) - bit_length(a.denominator)) // 2
+    rank = None
+    for doubling in range(MAX_DOUBLINGS):
+        bits = INITIAL_BITS << doubling
+        factor = _factor_in_fixed_point(a, largest_exponent - bits, 1 << bits + GUARD_BITS)
+        if len(factor.columns) == len(diagonal):
+            return factor
+        if rank is None:  # Pivots are missing: is that a linear dependence, or too few bits?
+            rank = get_rank(len(factor.columns))
+        if len(factor.columns) == rank:
+            return factor
+    raise ConvergenceError("Cholesky factorization", f"MAX_DOUBLINGS={MAX_DOUBLINGS} doublings")
+
+
+def _factor_in_fixed_point(a: IntegerMatrix, exponent: int, min_pivot: int) -> CholeskyFactor:
+    """Factor A in units of 2^exponent, until no remaining variance exceeds `min_pivot`."""
+    shift = max(-2 * exponent, 0)
+    divisor = a.denominator << max(2 * exponent, 0)
+    size = len(a.numerators)
+    rows: IntegerRows = [[] for _ in range(size)]
+    unexplained = [(row[i] << shift) // divisor for i, row in enumerate(a.numerators)]
+    active_indices = list(range(size))
+    columns, pivots = [], []
+    while active_indices:
+        j = max(active_indices, key=lambda i: unexplained[i])
+        if unexplained[j] <= min_pivot:
+            break
+        active_indices.remove(j)
+        pivots.append(j)
+        column = [0] * size
+        column[j] = isqrt(unexplained[j])
+        for i in active_indices:
+            entry = (a.numerators[max(i, j)][min(i, j)] << shift) // divisor
+            column[i] = (entry - dot(rows[i], rows[j])) // column[j]
+            unexplained[i] -= column[i] * column[i]
+        columns.append(column)
+        for row, x in zip(rows, column):
+            row.append(x)
+    return CholeskyFactor(columns, pivots, exponent)

@@ -3,8 +3,6 @@
 The two have the same non-zero eigenvalues, and if Z Zᵀ u = λ u then Zᵀu is a component.
 """
 
-__lazy_modules__ = ["refpca.linalg.leading"]
-
 from math import floor, ldexp, sqrt
 
 from ...core.compat import TYPE_CHECKING, bit_length, dot, get_integer_ratio
@@ -13,18 +11,27 @@ from ...exact.integers import IntegerMatrix
 from ...exact.products import compute_gram_matrix, compute_inner_products
 from ...exact.rank import compute_rank
 from ...exact.rounding import round_ratio, shift_ratio
-from ...linalg.cholesky import compute_cholesky_factor
-from ...linalg.conventions import normalize_vector, orthonormalize_vectors
-from ...linalg.eigenpairs import Eigenpairs, is_truncation_faster
-from ...linalg.leading import find_leading_eigenpairs
-from ...linalg.semidefinite import VECTOR_BITS, solve_semidefinite
+from ...linalg.conventions import normalize_vector
+from ...linalg.eigenpairs import Eigenpairs
+from ...linalg.leading import (
+    ROW_BITS,
+    VECTOR_BITS,
+    Spectrum,
+    decompose_images,
+    multiply_in_integers,
+)
+from ...linalg.semidefinite import (
+    MIN_TRIDIAGONAL_ORDER,
+    compute_cholesky_factor,
+    solve_semidefinite,
+)
 from ...stats.moments import build_symmetric_matrix
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from ...core.types import IntegerRows, Matrix, Vector
-    from ...linalg.cholesky import CholeskyFactor
+    from ...linalg.semidefinite import CholeskyFactor
     from ...stats.scatter import Scatter
 
 # Rounding Z to floats changes λ by a relative ε·√(λ₁/λ) at most. This ratio keeps that below 1e-13.
@@ -86,18 +93,30 @@ def _solve_triangular_system(upper: IntegerRows, y: Vector) -> list[int]:
 
 
 def _solve_rounded_table(scatter: Scatter, count: int) -> Eigenpairs | None:
-    """Find a few components from Z in floats. Return None if that would lose digits."""
-    if not (is_truncation_faster(scatter.component_count, count) and scatter.max_rank > count):
+    """Decompose Zᵀ V, for leading eigenvectors V of Z Zᵀ. Return None if floats lose digits."""
+    if scatter.component_count < MIN_TRIDIAGONAL_ORDER:
         return None
     table = _RoundedTable(scatter)
-    pairs = find_leading_eigenpairs(
-        table.compute_gram_matrix(), count, table.multiply_by_gram, lambda x, y: sqrt(x * y)
-    )
-    if pairs is None or pairs.values[0] > MAX_ROUNDED_CONDITION * pairs.values[count - 1]:
+    spectrum = Spectrum(table.compute_gram_matrix())
+    count = spectrum.choose_basis_size(count, lambda _: scatter.max_rank)
+    if not count:
         return None
-    ratios = map(get_integer_ratio, pairs.values[: scatter.max_rank])
+    largest = spectrum.values[0]
+    is_rounding_harmless = largest <= MAX_ROUNDED_CONDITION * spectrum.values[count - 1]
+    needs_refinement = spectrum.needs_refinement(count)
+    if needs_refinement and not is_rounding_harmless:
+        return None
+    basis = spectrum.find_basis(count)
+    if needs_refinement:
+        refined = spectrum.refine_basis(basis, table.multiply_by_gram, lambda x: sqrt(largest * x))
+        if refined is None:
+            return None
+        basis = refined[0]
+    combine_rows = table.combine_rows if is_rounding_harmless else table.combine_integer_rows
+    squares, vectors = decompose_images(combine_rows(basis))
+    ratios = map(get_integer_ratio, spectrum.append_remaining_values(squares)[: scatter.max_rank])
     values = [shift_ratio((n, d * table.denominator), 2 * table.exponent) for n, d in ratios]
-    return Eigenpairs(values, orthonormalize_vectors(table.combine_rows(pairs.vectors[:count])))
+    return Eigenpairs(values, vectors)
 
 
 class _RoundedTable:
@@ -109,13 +128,15 @@ class _RoundedTable:
     def __init__(self, scatter: Scatter) -> None:
         factors, self.denominator = scatter.compute_column_factors()
         self.exponent = bit_length(dot(scatter.diagonal, [f * f for f in factors])) // 2
-        columns = []
+        self.integers: IntegerRows = []  # Column j of Z is integers[j]·scales[j].
+        self.scales: Vector = []
         for column, square, factor in zip(scatter.columns or (), scatter.diagonal, factors):
-            excess_bits = max(bit_length(square) // 2 - MAX_INTEGER_BITS, 0)
-            if excess_bits:
-                column = [x >> excess_bits for x in column]
-            scale = round_ratio(factor, 1, excess_bits - self.exponent) if square else 0.0
-            columns.append([scale * x for x in column])
+            excess_bits = max(bit_length(square) // 2 - ROW_BITS, 0)
+            self.integers.append([x >> excess_bits for x in column] if excess_bits else column)
+            self.scales.append(
+                round_ratio(factor, 1, excess_bits - self.exponent) if square else 0.0
+            )
+        columns = [[scale * x for x in c] for c, scale in zip(self.integers, self.scales)]
         self.blocks = [columns[j : j + BLOCK_WIDTH] for j in range(0, len(columns), BLOCK_WIDTH)]
 
     def compute_gram_matrix(self) -> Matrix:
@@ -144,3 +165,10 @@ class _RoundedTable:
             for u, combination in zip(vectors, combinations):
                 combination += [dot(u, column) for column in block]
         return combinations
+
+    def combine_integer_rows(self, vectors: Matrix) -> Matrix:
+        """Return Zᵀu for each u, more slowly, with an error relative to its own length."""
+        return [
+            [ldexp(x * scale, -VECTOR_BITS) for x, scale in zip(combination, self.scales)]
+            for combination in multiply_in_integers(self.integers, vectors)
+        ]

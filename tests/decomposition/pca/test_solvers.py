@@ -1,5 +1,6 @@
-"""The default solver on wide tables, and for few components."""
+"""The default solver on wide tables, and at the orders where it uses the tridiagonal form."""
 
+from functools import cache
 from random import Random
 
 import pytest
@@ -12,6 +13,14 @@ from validation import inputs, reference
 from validation.metrics import compute_max_difference, compute_relative_error
 
 PRIME = 1073741789
+OPTIONS_BY_KIND = {
+    "offset": {"scale": True},
+    "mixed units": {"scale": True},
+    "constant columns": {"scale": True},
+    "repeated": {"center": False},  # Centering would separate the values.
+    "clustered": {"center": False},
+    "diagonal": {"center": False},
+}
 
 
 def scale_columns(rows, factors):
@@ -69,9 +78,51 @@ def test_few_components_never_miss_a_repeated_value(shape, count):
 
 @pytest.mark.parametrize("shape", [(40, 24), (24, 40)])
 def test_few_components_skip_the_full_solve_and_ignore_a_constant_column(shape, monkeypatch):
-    monkeypatch.setattr(semidefinite, "orthogonalize_columns", None)
+    monkeypatch.setattr(semidefinite, "_factor_in_fixed_point", None)
     pca = PCA(3).fit([[0.1, *row] for row in inputs.generate_table("unit noise", *shape)])
     assert [v[0] for v in pca.components_] == [0, 0, 0] and pca.spectrum_[-1] == 0
+
+
+@cache
+def generate_large_tables(m, n):
+    noise, size = inputs.generate_table("unit noise", m, n), min(m, n)
+    spectra = {
+        "planted factors": [300.0, 200.0, 30.0] + [1 - k / 50 for k in range(size - 3)],
+        "repeated": [500.0] * 3 + [2.0] * 4 + [1.0] * (size - 7),
+        "clustered": [100.0] + [1 + k * 1e-11 for k in range(size - 1)],
+        "condition 1e9": [3e4 ** (-k / size) for k in range(size)],
+        "rank 5 before rounding": [5.0, 4.0, 3.0, 2.0, 1.0] + [0.0] * (size - 5),
+    }
+    integers = [[round(100 * x) for x in row] for row in noise]
+    return {
+        **generate_tables(m, n),
+        **{kind: MatrixGenerator(2).draw_with_spectrum(s, m, n) for kind, s in spectra.items()},
+        "constant columns": [[0.1, *row[2:], 0] for row in noise],
+        "dependent column": [[row[1] - row[2], *row[1:]] for row in integers],
+        "rank 5": [[row[j % 5] * (j + 1) for j in range(n)] for row in integers],
+        "diagonal": [[(1 + i // 2) * (i == j) for j in range(n)] for i in range(m)],
+    }
+
+
+@pytest.mark.parametrize("kind", generate_large_tables(8, 8))
+@pytest.mark.parametrize("shape", [(36, 24), (24, 36)])
+def test_any_number_of_variances_matches_the_proved_ones(kind, shape):
+    rows = generate_large_tables(*shape)[kind]
+    options = OPTIONS_BY_KIND.get(kind, {})
+    expected = PCA(solver="exact", **options).fit(rows).explained_variance_
+    for count in 2, 9, 24:
+        pca = PCA(count, **options).fit(rows)
+        assert pca.explained_variance_ == approx(expected[:count], rel=1e-13, abs=0)
+        assert reference.compute_orthogonality_ratio(pca.components_) < 3
+
+
+@pytest.mark.parametrize("kind", ["noise", "offset", "planted factors", "one column of 300"])
+@pytest.mark.parametrize("shape", [(36, 24), (24, 36)])
+def test_all_components_need_no_cholesky_factor(kind, shape, monkeypatch):
+    rows = generate_large_tables(*shape)[kind]
+    expected = PCA(solver="exact").fit(rows).components_
+    monkeypatch.setattr(semidefinite, "_factor_in_fixed_point", None)
+    assert compute_max_difference(PCA().fit(rows).components_[:23], expected[:23]) < 1e-12
 
 
 @pytest.mark.parametrize("solver", ["auto", "charpoly", "exact"])
