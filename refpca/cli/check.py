@@ -14,7 +14,7 @@ from ..oracle.tasks import TASKS, Task
 from ..oracle.tasks.task import Reply, ReplyKeyError, Request, parse_json_object
 from ..reporting.formatting import format_cell
 from .conform import read_case
-from .inputs import build_table_options, open_table
+from .inputs import add_error_notes, build_table_options, open_table
 from .options import add_model_options, add_rotation_options, add_table_options
 from .progress import status_line
 from .results import CommandResult, format_json
@@ -73,7 +73,7 @@ def run_command(args: Namespace) -> CommandResult:
     options = _collect_options(task, args)
     if "precision" in reply:
         options.setdefault("precision", reply["precision"])
-    with progress_observer.set(status_line.show_stage):
+    with progress_observer.set(status_line.show_stage), add_error_notes(notes.copy):
         report = task.check_reply(request, reply, **options)
     status = int(not report.ok)
     if args.json:

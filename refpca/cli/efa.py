@@ -27,7 +27,7 @@ from ..decomposition.factors.factorability import compute_kmo, run_bartlett_test
 from ..decomposition.factors.model import FactorModel, format_test
 from ..decomposition.factors.parallel_analysis import ParallelAnalysis, run_parallel_analysis
 from ..io.output import OutputFiles
-from ..io.tables import Row, TableReader, read_matrix
+from ..io.tables import Row, TableReader
 from ..plots import Figure, draw_loading_heat_map, draw_parallel_analysis
 from ..reporting.formatting import format_count
 from ..stats.descriptive import correlation_matrix, mean, std
@@ -125,7 +125,7 @@ def check_options(args: Namespace) -> None:
 def read_correlations(table: TableReader, args: Namespace) -> tuple[Correlations, list[Row]]:
     """Return the table's correlations, and its rows if they had to be kept."""
     if args.covariance:
-        named_matrix = add_column_names(read_matrix(table), table)
+        named_matrix = add_column_names(table.read_matrix(), table)
         return convert_correlation_matrix(named_matrix, args.n_samples), []
     if not args.pairwise:
         rows = list(table.read_rows(include_dropped=True)) if args.scores else []

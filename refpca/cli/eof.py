@@ -1,6 +1,12 @@
 """`refpca eof`: the empirical orthogonal functions of a sequence of frames."""
 
-__lazy_modules__ = ["refpca", "refpca.io.gdal_images", "refpca.io.netcdf", "refpca.plots"]
+__lazy_modules__ = [
+    "refpca",
+    "refpca.io.gdal_images",
+    "refpca.io.netcdf",
+    "refpca.io.netcdf_results",
+    "refpca.plots",
+]
 
 import os
 import re
@@ -15,11 +21,13 @@ from ..decomposition.fields.eof import EOF
 from ..decomposition.fields.eof_model import EOFModel
 from ..decomposition.fields.grids import PartialGapError
 from ..io.gdal_images import encode_tiff
-from ..io.netcdf import NetCDFField, write_netcdf_results
+from ..io.netcdf import NetCDFField
+from ..io.netcdf_results import write_netcdf_results
 from ..io.output import OutputFiles
 from ..reporting.formatting import format_list, make_numbered_names
 from .eof_inputs import NETCDF_SUFFIXES, FrameSet, read_frames
 from .image_options import add_alpha_option
+from .inputs import add_error_notes
 from .options import (
     add_result_options,
     add_rotation_options,
@@ -103,10 +111,10 @@ def run_command(args: Namespace) -> CommandResult:
     with OutputFiles([*args.files, *axis_paths]) as outputs:
         frame_set = read_frames(args)
         weights = frame_set.compute_weights() if args.weighted else None
-        unrotated = _fit_frames(frame_set.frames, weights, args)
-        model = unrotated
-        if args.rotation:
-            model = unrotated.rotated(args.normalize, method=args.rotation)
+        with add_error_notes(frame_set.notes.copy):
+            model = unrotated = _fit_frames(frame_set.frames, weights, args)
+            if args.rotation:
+                model = unrotated.rotated(args.normalize, method=args.rotation)
         maps = {"patterns": model.patterns_}
         if args.maps == "covariance":
             maps["covariance_maps"] = model.covariance_maps()

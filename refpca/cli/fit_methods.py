@@ -3,7 +3,6 @@
 __lazy_modules__ = [
     "refpca.decomposition.pca.imputation",
     "refpca.io.models",
-    "refpca.io.tables.matrices",
     "refpca.linalg.eigen",
     "refpca.stats.descriptive",
     "warnings",
@@ -21,7 +20,6 @@ from ..decomposition.pca.estimator import PCA
 from ..decomposition.pca.imputation import impute_missing
 from ..io.models import load
 from ..io.tables import Row, TableReader
-from ..io.tables.matrices import read_matrix
 from ..linalg.eigen import eigen
 from ..reporting.formatting import format_count
 from ..stats.descriptive import correlation_matrix, covariance_matrix, mean, std
@@ -42,7 +40,7 @@ class FitDetails:
 def fit_table(pca: PCA, table: TableReader, spool: RowSpool, args: Namespace) -> FitDetails:
     """Fit `pca` by the method that the options select, and record the samples in `spool`."""
     if args.covariance:
-        pca.fit_covariance(add_column_names(read_matrix(table), table))
+        pca.fit_covariance(add_column_names(table.read_matrix(), table))
         return FitDetails()
     if args.pairwise:
         return fit_pairwise(pca, table, spool)

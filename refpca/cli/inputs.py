@@ -3,13 +3,12 @@
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from ..core.containers import Container
 from ..core.types import Vector
-from ..io.tables import TableOptions, TableReader
-from ..io.tables.errors import AmbiguousHeaderError, TableError
+from ..io.tables import AmbiguousHeaderError, TableError, TableOptions, TableReader
 from ..reporting.formatting import format_count, format_list
 from .progress import status_line
 
@@ -58,18 +57,18 @@ def open_table(
     with open(descriptor_or_path, "rb", closefd=not is_standard_input) as file:
         table = TableReader(file, "standard input" if is_standard_input else path, options)
         status_line.track_rows(lambda: table.row_count)
-        with add_omission_notes(table):
+        with add_error_notes(table.build_omission_notes):
             yield table
 
 
 @contextmanager
-def add_omission_notes(table: TableReader) -> Iterator[None]:
-    """Add to a ValueError the notes on what the table left out, which may be its cause."""
+def add_error_notes(build_notes: Callable[[], list[str]]) -> Iterator[None]:
+    """Add to a ValueError the notes on what the input left out, which may be its cause."""
     try:
         yield
     except ValueError as error:
         if not isinstance(error, TableError):
-            for note in table.build_omission_notes():
+            for note in build_notes():
                 error.add_note(note)
         raise
 

@@ -48,7 +48,7 @@ def describe_table(table: TableReader) -> JSONObject:
     return {
         "columns": table.names,
         "labels": table.label_names,
-        "rows_left_out": table.log.incomplete_count,
+        "rows_left_out": table.incomplete_count,
     }
 
 

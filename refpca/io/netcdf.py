@@ -1,4 +1,4 @@
-"""A field in a NetCDF file that follows the CF conventions, read and written through xarray."""
+"""Reading a field from NetCDF files that follow the CF conventions, through xarray."""
 
 import os
 import warnings
@@ -8,12 +8,10 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from types import ModuleType
 
-from ..core.arrays import NestedList
 from ..core.errors import DataError
 from ..core.limits import MAX_CELLS, check_size_limit
 from ..core.types import ArrayLike, Vector
 from ..decomposition.fields.eof import check_field_shape
-from ..decomposition.fields.eof_model import EOFModel
 from ..decomposition.fields.grids import latitude_weights
 from ..reporting.formatting import format_list
 from .dates import convert_to_years
@@ -285,34 +283,3 @@ def _decode_times(data: ArrayLike) -> tuple[Vector | None, list[str] | None]:
     if time in data.coords and data[time].dtype.kind in "iuf":
         return data[time].to_numpy().tolist(), None
     return None, None
-
-
-def write_netcdf_results(
-    path: str,
-    field: NetCDFField,
-    model: EOFModel,
-    maps: Mapping[str, list[NestedList]],
-    comment: str,
-) -> None:
-    """Write the model, and `maps` of a frame for each pattern, on the field's coordinates."""
-    time, *cells = field.data.dims
-    units = {"units": field.data.attrs["units"]} if "units" in field.data.attrs else {}
-    mode = "eof_mode" if "mode" in field.data.dims else "mode"
-    variables = {
-        "amplitudes": ([time, mode], model.amplitudes_),
-        "mean": (cells, model.mean_, units),
-        "reconstruction": ([time, *cells], model.reconstruct(), units),
-        "explained_variance": (mode, model.explained_variance_),
-        "explained_variance_ratio": (mode, model.explained_variance_ratio_),
-        "factor_correlation": ([mode, "other_" + mode], model.factor_correlation_),
-        **{name: ([mode, *cells], frames) for name, frames in maps.items()},
-    }
-    if model.sampling_errors_ is not None:
-        variables["sampling_errors"] = mode, model.sampling_errors_
-    dataset = field.data.coords.to_dataset().drop_encoding().assign(variables)
-    dataset = dataset.assign_coords({mode: range(1, len(model.patterns_) + 1)})
-    if grid_mapping := field.data.encoding.get("grid_mapping"):
-        for name in "mean", "reconstruction", *maps:
-            dataset[name].encoding["grid_mapping"] = grid_mapping
-    dataset.attrs = {"comment": comment, "n_significant": model.n_significant_}
-    dataset.to_netcdf(path, engine="netcdf4")

@@ -1,21 +1,24 @@
 """Reading a table of samples as a stream, from text, a spreadsheet or an array file.
 
-    bytes  -> records   text, delimiters; spreadsheets; arrays
-           -> layout    layout, headers: titles, column names, and what each column holds
-           -> columns   columns, identifiers: which are variables, and which are labels
-           -> rows      numbers, cells
-           -> samples   summary_rows, fill_values, matrices: what must not be analyzed
+Stage one turns a file into records, which are rows of cells as text:
 
-`reader` joins these stages. Whatever a file leaves ambiguous is a TableError that names the option
-which resolves it. Lines and columns are numbered from 1, as in an editor.
+    text, binary   the cells of each format
+    records        the choice of format, titles, transposition and lookahead
+
+Stage two turns records into samples:
+
+    layout         the header, and what each column holds
+    columns        which columns are variables, and which are labels
+    samples        the numbers of each row
+    screening      summary rows and fill values
+    matrices       covariance matrices
+
+Both use `options` and `cells`, and `reader` joins them. Whatever a file leaves ambiguous is a
+TableError that names the option which resolves it. Lines and columns are numbered from 1.
 """
 
-__lazy_modules__ = ["refpca.io.tables.matrices"]
+from .options import AmbiguousHeaderError, TableError, TableOptions
+from .reader import TableReader
+from .samples import Row, Samples
 
-from .errors import TableError
-from .matrices import read_matrix
-from .options import TableOptions
-from .reader import Samples, TableReader
-from .records import Row
-
-__all__ = ["Row", "Samples", "TableError", "TableOptions", "TableReader", "read_matrix"]
+__all__ = ["AmbiguousHeaderError", "Row", "Samples", "TableError", "TableOptions", "TableReader"]

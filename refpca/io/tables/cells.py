@@ -1,10 +1,19 @@
-"""One cell of a table: a number in any usual notation, a missing value, or text."""
+"""What a cell, a row or a column holds: numbers in any usual notation, text, or nothing."""
 
 import re
-from math import isfinite
+from collections.abc import Iterable, Iterator
+from math import isfinite, nan
 
 from ...core.floats import MAX_EXACT_INTEGER
-from .errors import TableError
+from .options import TableError
+
+NUMBER = "number"
+TEXT = "text"
+EMPTY = "empty"
+# The majority of distinct cells that decides a column's kind. A column that is wrongly taken as
+# numeric raises an error, but one that is wrongly taken as text does not.
+DECISIVE_NUMBERS = 8
+DECISIVE_TEXTS = 20
 
 MISSING_SPELLINGS = {"", "na", "n/a", "nan", "null", "#n/a", "<na>"}
 FAILED_NUMBER_SPELLINGS = {"inf", "infinity", "∞", "nan", "#div/0!", "#value!", "#num!", "#ref!"}
@@ -27,6 +36,16 @@ _TO_PYTHON_NOTATION = {
 }
 _DELETE_ANNOTATIONS = str.maketrans("", "", "%$€£¥*†()")
 _UNIT_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZµ°/"
+
+
+class Record:
+    """The `cells` of one row as text, and the number of the `line` on which it starts."""
+
+    __slots__ = ("cells", "line")
+
+    def __init__(self, line: int, cells: list[str]) -> None:
+        self.line = line
+        self.cells = cells
 
 
 def is_missing(cell: str) -> bool:
@@ -115,6 +134,15 @@ def parse_number(cell: str, decimal_mark: str) -> float:
     return number
 
 
+def estimate_number(cell: str, preferred_mark: str | None = None, default: float = nan) -> float:
+    """Return the number in a cell, or `default`. An invalid cell is reported when it is parsed."""
+    marks = find_decimal_marks(cell)
+    try:
+        return parse_number(cell, marks[0] if len(marks) == 1 else preferred_mark or ".")
+    except TableError:
+        return default
+
+
 def _build_cell_error(cell: str, decimal_mark: str) -> TableError:
     quoted = quote_cell(cell)
     if is_number(cell):
@@ -131,3 +159,53 @@ def _build_cell_error(cell: str, decimal_mark: str) -> TableError:
         "or name the column in --labels"
     )
     return TableError(f"{quoted} is not a finite number", remedy=remedy)
+
+
+def count_used_cells(cells: list[str]) -> int:
+    """Return the number of cells up to the last that is not blank."""
+    count = len(cells)
+    while count and not cells[count - 1].strip():
+        count -= 1
+    return count
+
+
+def iterate_column(records: Iterable[Record], index: int) -> Iterator[str]:
+    """Yield the stripped cells of a column, from the records that are long enough."""
+    return (record.cells[index].strip() for record in records if index < len(record.cells))
+
+
+def classify_columns(records: list[Record], width: int) -> list[str]:
+    """Return the kind of each of the first `width` columns."""
+    return [classify_cells(iterate_column(records, j)) for j in range(width)]
+
+
+def classify_cells(cells: Iterable[str]) -> str:
+    """Return TEXT if most of the cells are text, and also most of the distinct cells.
+
+    Otherwise the text is a mistake or a placeholder, which is reported when its row is read.
+
+    >>> classify_cells(["ND", "ND", "ND", "210", "38"]), classify_cells(["a", "b", "3"])
+    ('number', 'text')
+    """
+    numbers: dict[str, int] = {}
+    texts: dict[str, int] = {}
+    for cell in cells:
+        if cell in texts:
+            texts[cell] += 1
+        elif cell in numbers or is_number(cell):
+            numbers[cell] = numbers.get(cell, 0) + 1
+        elif is_missing(cell):
+            continue
+        elif is_censored(cell) or is_failed_number(cell):
+            numbers[cell] = 1
+        else:
+            texts[cell] = 1
+        if (
+            len(numbers) > len(texts) + DECISIVE_NUMBERS
+            or len(texts) > len(numbers) + DECISIVE_TEXTS
+        ):
+            break
+    if not (numbers or texts):
+        return EMPTY
+    is_mostly_text = len(texts) > len(numbers) and sum(texts.values()) > sum(numbers.values())
+    return TEXT if is_mostly_text else NUMBER

@@ -1,43 +1,103 @@
-"""Reading a covariance or correlation matrix."""
+"""Covariance and correlation matrices: recognizing one, and completing its triangles."""
 
-from math import isnan
+from itertools import takewhile
+from math import isclose, isnan, nan
 
 from ...core.types import Matrix
-from .errors import TableError
-from .kinds import NUMBER
-from .reader import TableReader
+from .cells import TEXT, Record, estimate_number, is_text_row, iterate_column
+from .layout import TableLayout
+from .options import TableError
+from .samples import Row
+
+SYMMETRY_TOLERANCE = 1e-6  # Relative. The two triangles may have been rounded separately.
+MIN_DISTINCT_COUNT = 3  # Fewer mirrored values may be a coincidence.
+MIN_TRIANGLE_ORDER = 3
+INSPECTED_ORDER = 12  # A leading block of this order stands for a larger matrix.
 
 
-def read_matrix(table: TableReader) -> Matrix:
-    """Return the square matrix of the table's variables. An absent triangle is mirrored.
+class MatrixAsSamplesError(TableError):
+    """The rows of a covariance or correlation matrix were about to be analyzed as samples."""
 
-    Selecting columns selects the same rows. Rows that are labeled with the columns' names are
-    matched by name. The table must have been opened with the option `is_matrix`.
+    def __init__(self) -> None:
+        super().__init__(
+            "this looks like a covariance or correlation matrix, and not like samples",
+            remedy="give --covariance to `refpca fit` or `refpca efa`, or --no-covariance to "
+            "analyze its rows as samples",
+        )
 
-    Raises:
-        TableError: if the matrix is not square, or an entry is missing.
+
+def is_ragged_triangle(records: list[Record]) -> bool:
+    """Return whether the last records grow by one cell each, from a row of one or two cells."""
+    lengths = [len(record.cells) for record in records]
+    order = 1
+    while order < len(lengths) and lengths[-order - 1] == lengths[-order] - 1:
+        order += 1
+    return order >= MIN_TRIANGLE_ORDER and lengths[-order] <= 2
+
+
+def pad_triangle(records: list[Record]) -> None:
+    """Append blank cells to the rows of a lower triangle, up to the length of the last one."""
+    for record in records:
+        if not is_text_row(record.cells):
+            record.cells += [""] * (len(records[-1].cells) - len(record.cells))
+
+
+def is_covariance_matrix(layout: TableLayout, is_whole_table: bool) -> bool:
+    """Return whether the first rows are those of a symmetric matrix, or of one triangle of it."""
+    columns = [j for j, kind in enumerate(layout.kinds) if kind != TEXT]
+    row_count = len(layout.records)
+    pairs = zip(iterate_column(layout.records, 0), (layout.names[j] for j in columns))
+    named_count = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+    is_square = row_count == len(columns) or (row_count < len(columns) and not is_whole_table)
+    # Rows that have the columns' names may have means and deviations beside them.
+    order = min(row_count if is_square and named_count < 2 else named_count, INSPECTED_ORDER)
+    if order < 2:
+        return False
+    block = [
+        [estimate_number(cells[j]) if j < len(cells) else nan for j in columns[:order]]
+        for cells in (record.cells for record in layout.records[:order])
+    ]
+    diagonal = [row[i] for i, row in enumerate(block)]
+    lower = [block[i][j] for i in range(order) for j in range(i)]
+    upper = [block[j][i] for i in range(order) for j in range(i)]
+    if all(map(isnan, upper)):
+        upper = lower
+    elif all(map(isnan, lower)):
+        lower = upper
+    if not all(isclose(x, y, rel_tol=SYMMETRY_TOLERANCE) for x, y in zip(lower, upper)):
+        return False
+    if not all(x > 0 for x in diagonal):
+        return False
+
+    if named_count >= order:
+        return True
+    if all(isclose(x, 1, rel_tol=SYMMETRY_TOLERANCE) for x in diagonal):
+        return any(lower) and all(abs(x) < 1 for x in lower)
+    return len(set(lower) - {0}) >= MIN_DISTINCT_COUNT
+
+
+def build_matrix(
+    rows: list[Row], columns: list[int], variables: list[int], layout: TableLayout
+) -> Matrix:
+    """Return the submatrix of `variables`, from rows that hold the values of `columns`.
+
+    Rows that are labeled with the columns' names are matched by name. An absent triangle is
+    mirrored.
     """
-    layout, selection = table.layout, table.selection
-    columns = [j for j, kind in enumerate(layout.kinds) if kind == NUMBER]
-    if len(columns) != len(layout.records) or not set(columns).issuperset(selection.variables):
-        columns = selection.variables
-    rows = list(table.read_columns(columns))
     if len(rows) != len(columns):
-        reason = f"the matrix is not square: {len(rows)} rows, {len(columns)} columns"
-        raise table.set_error_source(TableError(reason))
-
+        raise TableError(f"the matrix is not square: {len(rows)} rows, {len(columns)} columns")
     names = [layout.names[j] for j in columns]
     rows_by_label = {row.labels[0]: row for row in rows if row.labels}
     if rows_by_label.keys() == set(names):
         rows = [rows_by_label[name] for name in names]
     positions = {j: position for position, j in enumerate(columns)}
-    selected = [positions[j] for j in selection.variables]
+    selected = [positions[j] for j in variables]
     matrix = [[rows[i].values[j] for j in selected] for i in selected]
     for i, matrix_row in enumerate(matrix):
         for j, entry in enumerate(matrix_row):
             if isnan(entry):
                 matrix_row[j] = matrix[j][i]
             if isnan(matrix_row[j]):
-                location = layout.describe_cell(rows[selected[i]].line, selection.variables[j])
-                raise table.set_error_source(TableError("the value is missing", location))
+                location = layout.describe_cell(rows[selected[i]].line, variables[j])
+                raise TableError("the value is missing", location)
     return matrix

@@ -1,79 +1,65 @@
-"""How to read a table."""
+"""How to read a table, and the errors that name the option to give."""
 
 from collections.abc import Sequence
 
 
 class TableOptions:
-    """The reader's settings. None means that the setting is inferred from the file.
+    """The user's settings, as keyword arguments. None means that the file decides."""
 
-    Attributes:
-        encoding, delimiter, decimal_mark: those of a text file.
-        skip_count: the number of lines to skip at the start.
-        has_header: whether the first row names the columns.
-        has_comments: whether a line that starts with # is a comment.
-        has_summary_rows: whether a row labeled Total, Mean and so on is left out.
-        missing_values: cells that stand for a missing value, besides the usual spellings.
-        keep_fill_values: take an outlier such as -999 as a number.
-        is_matrix: whether the table is a covariance matrix. With None, one is refused.
-        array_name: the array to read from an .npz file.
-        sheet_name: the sheet to read from a spreadsheet, in place of the first visible one.
-        is_transposed: whether the file has a variable in each row, and a sample in each column.
-        columns, excluded_columns, label_columns: names, numbers from 1, or ranges of either.
-        weight_column: the name or number of a column of frequency weights.
-        detect_identifiers: take columns such as `id` and `year` as labels.
-        keep_empty_columns: take a column without any value as a variable.
-        live_width: if not 0, a pipe's layout is inferred from its lines up to the first row of
-            data, so that no read waits for a later row. It is the expected number of variables.
-        expected_names: a first row that has all these cells is a header.
-    """
+    encoding = "utf-8"
+    delimiter: str | None = None
+    decimal_mark: str | None = None
+    skip_count = 0  # Of lines at the start.
+    has_header: bool | None = None
+    has_comments: bool | None = None  # Whether a line that starts with # is a comment.
+    has_summary_rows: bool | None = None  # Whether a row labeled Total or Mean is left out.
+    missing_values: Sequence[str] = ()  # Besides the usual spellings.
+    keep_fill_values = False  # Take an outlier such as -999 as a number.
+    is_matrix: bool | None = False  # Whether it is a covariance matrix. With None, one is refused.
+    array_name: str | None = None  # In an .npz file.
+    sheet_name: str | None = None  # In place of the first visible sheet.
+    is_transposed = False  # Whether the file has a variable in each row.
+    columns: Sequence[str] = ()  # This and the next two: names, numbers from 1, or ranges.
+    excluded_columns: Sequence[str] = ()
+    label_columns: Sequence[str] = ()
+    weight_column: str | None = None  # Of frequency weights.
+    detect_identifiers = True  # Take columns such as `id` and `year` as labels.
+    keep_empty_columns = False  # Take a column without any value as a variable.
+    expected_names: Sequence[str] = ()  # A first row that has all these cells is a header.
+    # If not 0, the expected number of variables. A pipe's layout is then inferred from its lines
+    # up to the first row of data, so that no read waits for a later row.
+    live_width = 0
 
-    def __init__(
-        self,
-        *,
-        encoding: str = "utf-8",
-        delimiter: str | None = None,
-        decimal_mark: str | None = None,
-        skip_count: int = 0,
-        has_header: bool | None = None,
-        has_comments: bool | None = None,
-        has_summary_rows: bool | None = None,
-        missing_values: Sequence[str] = (),
-        keep_fill_values: bool = False,
-        is_matrix: bool | None = False,
-        array_name: str | None = None,
-        sheet_name: str | None = None,
-        is_transposed: bool = False,
-        columns: Sequence[str] = (),
-        excluded_columns: Sequence[str] = (),
-        label_columns: Sequence[str] = (),
-        weight_column: str | None = None,
-        detect_identifiers: bool = True,
-        keep_empty_columns: bool = False,
-        live_width: int = 0,
-        expected_names: Sequence[str] = (),
-    ) -> None:
-        self.encoding = encoding
-        self.delimiter = delimiter
-        self.decimal_mark = decimal_mark
-        self.skip_count = skip_count
-        self.has_header = has_header
-        self.has_comments = has_comments
-        self.has_summary_rows = has_summary_rows
-        self.missing_values = missing_values
-        self.keep_fill_values = keep_fill_values
-        self.is_matrix = is_matrix
-        self.array_name = array_name
-        self.sheet_name = sheet_name
-        self.is_transposed = is_transposed
-        self.columns = columns
-        self.excluded_columns = excluded_columns
-        self.label_columns = label_columns
-        self.weight_column = weight_column
-        self.detect_identifiers = detect_identifiers
-        self.keep_empty_columns = keep_empty_columns
-        self.live_width = live_width
-        self.expected_names = expected_names
+    def __init__(self, **settings: object) -> None:
+        if unknown_names := settings.keys() - vars(TableOptions).keys():
+            raise TypeError(f"unknown table options: {sorted(unknown_names)}")
+        vars(self).update(settings)
 
     def has_expected_names(self, cells: list[str]) -> bool:
         """Return whether there are expected names, and all of them are among the cells."""
         return bool(self.expected_names) and set(map(str.strip, cells)) >= set(self.expected_names)
+
+
+class TableError(ValueError):
+    """A table is invalid or ambiguous. The message joins the fields that are not empty.
+
+    Attributes:
+        source: the file's name, which the reader sets.
+        location: such as "line 3, column 2 (depth)".
+        reason: what is wrong there.
+        remedy: the option that resolves it.
+    """
+
+    def __init__(self, reason: str, location: str = "", remedy: str = "") -> None:
+        super().__init__(reason, location, remedy)
+        self.source = ""
+        self.location = location
+        self.reason = reason
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, [self.source, self.location, self.reason, self.remedy]))
+
+
+class AmbiguousHeaderError(TableError):
+    """The first row may name the columns, or hold data."""

@@ -1,46 +1,37 @@
-"""The table reader, which joins the stages."""
+"""The table reader, which joins the stages and reports what it left out."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from io import BufferedReader
 from itertools import batched, chain
 from math import isnan
 
+from ...core.types import Matrix
 from ...reporting.formatting import format_count, format_list
-from .cells import is_number
-from .columns import ColumnSelection, check_selection, match_names
-from .errors import TableError
-from .fill_values import check_fill_values
-from .formats import open_record_source
-from .kinds import EMPTY, TEXT
-from .layout import Layout
-from .notes import ReadingLog, build_notes, describe_missing_cells
-from .numbers import NumberParser
-from .options import TableOptions
-from .records import Record, RecordSource, Row
-from .statistics import TableStatistics
-from .summary_rows import SummaryRowDetector
-from .symmetry import MatrixAsSamplesError, is_covariance_matrix, is_ragged_triangle
+from .cells import EMPTY, NUMBER, TEXT, Record, estimate_number, is_number
+from .columns import ColumnSelection, check_selection, describe_columns, match_names
+from .layout import TableLayout
+from .matrices import (
+    MatrixAsSamplesError,
+    build_matrix,
+    is_covariance_matrix,
+    is_ragged_triangle,
+    pad_triangle,
+)
+from .options import TableError, TableOptions
+from .records import RecordSource
+from .samples import NumberParser, Row, Samples
+from .screening import (
+    MAX_LOGGED_ROWS,
+    ColumnStatistics,
+    SummaryRowDetector,
+    add_rows,
+    check_fill_values,
+    find_candidates,
+)
 
 BLOCK_ROW_COUNT = 256  # Built-in functions process a block faster than a loop does its rows.
-
-
-class Samples:
-    """A whole table: the `labels` of each sample, and its values as one of the `rows`.
-
-    `numbers` are the sample numbers of the rows. `all_rows` includes the dropped ones.
-    """
-
-    def __init__(self, all_rows: list[Row]) -> None:
-        self.all_rows = all_rows
-        rows = [row for row in all_rows if not row.is_dropped]
-        self.labels = [row.labels for row in rows]
-        self.numbers = [row.number for row in rows]
-        self.rows = [row.values for row in rows]
-
-    def align_results[T](self, results: Iterable[T]) -> list[T | None]:
-        """Given a result for each of `rows`, return one for each of `all_rows`: None if dropped."""
-        by_number = dict(zip(self.numbers, results))
-        return [by_number.get(row.number) for row in self.all_rows]
 
 
 class TableReader:
@@ -56,7 +47,7 @@ class TableReader:
         has_header: whether the file names its columns.
         is_live: whether it is a pipe on which each row must be answered at once.
         row_count: the number of rows yielded so far.
-        log: the rows that were left out.
+        incomplete_count: the number of rows left out so far for a missing value.
 
     The constructor and the methods raise TableError if the table is invalid or ambiguous.
     """
@@ -65,13 +56,17 @@ class TableReader:
         self.source = source
         self.options = options
         self.row_count = 0
-        self.log = ReadingLog()
-        try:
-            self._records = open_record_source(file, source, options)
+        self.incomplete_count = 0
+        self._incomplete_rows: list[Row] = []
+        self._missing_counts: Counter[int] = Counter()  # Of incomplete rows, by column index.
+        self._detectors: list[SummaryRowDetector] = []
+        with self._set_error_source():
+            self._records = RecordSource(file, source, options)
             self.layout = infer_layout(self._records, options)
-            self._set_selection(ColumnSelection(self.layout, options))
-        except TableError as error:
-            raise self.set_error_source(error)
+            self._select_columns()
+            is_chosen = options.columns or options.expected_names or options.is_matrix
+            if options.is_transposed and options.has_summary_rows is not False and not is_chosen:
+                self._exclude_summary_variables()
         self.has_header = self.layout.has_header
         self.is_live = self._records.is_live
 
@@ -79,11 +74,10 @@ class TableReader:
         """Take these columns as the variables, in this order, ignoring case if unambiguous."""
         indices = match_names(self.layout.names, names)
         absent = [name for name, index in zip(names, indices) if index is None]
-        if absent:
-            reason = f"the table lacks columns that are needed: {format_list(absent)}"
-            raise self.set_error_source(TableError(reason))
-        variables = [index for index in indices if index is not None]
-        self._set_selection(ColumnSelection(self.layout, self.options, variables))
+        with self._set_error_source():
+            if absent:
+                raise TableError(f"the table lacks columns that are needed: {format_list(absent)}")
+            self._select_columns([index for index in indices if index is not None])
 
     def read_samples(self, missing: str = "drop") -> Samples:
         """Return all that `read_rows` yields."""
@@ -97,28 +91,40 @@ class TableReader:
                 "partial", to keep it unless all its values are missing.
             include_dropped: also yield the rows that are left out, with `is_dropped` set.
         """
-        try:
+        with self._set_error_source():
             check_selection(self.layout, self.selection)
-            yield from self._read_rows(missing, include_dropped)
-        except TableError as error:
-            raise self.set_error_source(error)
+            for rows in self._screen_blocks():
+                for number, row in enumerate(rows, self.row_count + self.incomplete_count + 1):
+                    row.number = number
+                    if isnan(sum(row.values, 0.0)):
+                        row.is_dropped = not self._accept_row(row, missing)
+                    if self.selection.weight is not None:
+                        self._split_weight(row, self.selection.weight)
+                kept_rows = [row for row in rows if not row.is_dropped]
+                self.row_count += len(kept_rows)
+                yield from rows if include_dropped else kept_rows
+            if not self.row_count:
+                count = format_count(self.incomplete_count, "row")
+                reason = f"every row has a missing cell ({count})"
+                raise TableError(reason, remedy=self._describe_missing_cells())
 
-    def read_columns(self, columns: list[int]) -> Iterator[Row]:
-        """Yield the given columns of every row, without the checks that apply to samples."""
-        try:
-            check_selection(self.layout, self.selection)
-            parser = NumberParser(self._records, self.layout, columns, self.options.missing_values)
-            for records in self._read_blocks():
-                self.row_count += len(records)
-                yield from self._parse_records(records, parser)
-        except TableError as error:
-            raise self.set_error_source(error)
+    def read_matrix(self) -> Matrix:
+        """Return the square matrix of the variables, from a table opened with `is_matrix`."""
+        layout, variables = self.layout, self.selection.variables
+        columns = [j for j, kind in enumerate(layout.kinds) if kind == NUMBER]
+        if len(columns) != len(layout.records) or not set(columns).issuperset(variables):
+            columns = variables
+        with self._set_error_source():
+            check_selection(layout, self.selection)
+            self._parser = NumberParser(self._records, layout, columns, self.options.missing_values)
+            rows = [row for _, block in self._parse_blocks() for row in block]
+            self.row_count = len(rows)
+            return build_matrix(rows, columns, variables, layout)
 
     def build_notes(self, size: str = "") -> list[str]:
         """Return sentences on what was read and left out. `size` replaces "5 rows of 3 ..."."""
-        records = self._records
-        formats = [records.format_name, "header" if self.has_header else "no header"]
-        if records.decimal_mark == ",":
+        formats = [self._records.format_name, "header" if self.has_header else "no header"]
+        if self._parser.decimal_mark == ",":
             formats.append("decimal commas")
         source = f"{self.source} ({', '.join(filter(None, formats))})"
         if size:
@@ -131,32 +137,78 @@ class TableReader:
 
     def build_omission_notes(self) -> list[str]:
         """Return sentences on the columns, rows and lines that were not analyzed."""
-        notes = build_notes(self.layout, self.selection, self.log, self._records, self.options)
-        if 0 < self.row_count <= self.log.incomplete_count:
-            counts = f"{self.row_count} of {self.row_count + self.log.incomplete_count} rows"
-            notes.append(f"Used only {counts}: {describe_missing_cells(self.layout, self.log)}.")
+        layout, records = self.layout, self._records
+        notes = describe_columns(layout, self.selection)
+        if self.incomplete_count:
+            count = format_count(self.incomplete_count, "row")
+            numbers = format_list(list(map(_describe_sample, self._incomplete_rows)))
+            notes.append(f"Left out {count} with a missing cell: sample {numbers}.")
+        for detector in self._detectors:
+            notes += detector.build_notes()
+        if title_count := self.options.skip_count + records.title_count:
+            notes.append(f"Skipped {format_count(title_count, 'title line')}.")
+        if layout.subheader_lines:
+            lines = f"{records.line_noun} {format_list(layout.subheader_lines)}"
+            notes.append(f"Skipped the text below the header: {lines}.")
+        if records.text and (
+            comment_count := records.text.comment_count - layout.has_header_comment
+        ):
+            notes.append(f"Skipped {format_count(comment_count, 'comment line')}.")
+        if 0 < self.row_count <= self.incomplete_count:
+            counts = f"{self.row_count} of {self.row_count + self.incomplete_count} rows"
+            notes.append(f"Used only {counts}: {self._describe_missing_cells()}.")
         return notes
 
-    def set_error_source(self, error: TableError) -> TableError:
-        """Return the error, with this table as its source."""
-        error.source = self.source
-        return error
+    @contextmanager
+    def _set_error_source(self) -> Iterator[None]:
+        try:
+            yield
+        except TableError as error:
+            error.source = self.source
+            raise
 
-    def _set_selection(self, selection: ColumnSelection) -> None:
-        self.selection = selection
-        self.names = [self.layout.names[j] for j in selection.variables]
-        self.label_names = [self.layout.names[j] for j in selection.labels]
-
-    def _parse_records(self, records: Sequence[Record], parser: NumberParser) -> list[Row]:
-        label_columns = self.selection.labels
-        return [
-            Row(record.line, [record.cells[j].strip() for j in label_columns], values)
-            for record, values in zip(records, parser.parse_records(records))
-        ]
-
-    def _read_blocks(self) -> Iterator[Sequence[Record]]:
-        """Yield the records of data in blocks, after checking that they fit the layout."""
+    def _select_columns(
+        self, variables: list[int] | None = None, summaries: Iterable[int] = ()
+    ) -> None:
         layout = self.layout
+        self.selection = selection = ColumnSelection(layout, self.options, variables, summaries)
+        self.names = [layout.names[j] for j in selection.variables]
+        self.label_names = [layout.names[j] for j in selection.labels]
+        columns = selection.variables + ([] if selection.weight is None else [selection.weight])
+        self._parser = NumberParser(self._records, layout, columns, self.options.missing_values)
+
+    def _exclude_summary_variables(self) -> None:
+        """Apply the rules for labeled summary rows to the rows of a transposed file."""
+        layout, selection, options = self.layout, self.selection, self.options
+        file_rows = self._records.untransposed
+        other_roles = {*selection.labels, selection.weight}
+        indices = [
+            j for j, kind in enumerate(layout.kinds) if kind == NUMBER and j not in other_roles
+        ]
+        labels = [Record(file_rows[j].line, [layout.names[j]]) for j in indices]
+        if not (labels and find_candidates(labels, [0])):
+            return
+        start, mark = layout.records[0].line - 1, self._parser.decimal_mark
+        rows = [
+            Row(
+                file_rows[j].line,
+                [],
+                [estimate_number(x, mark) for x in file_rows[j].cells[start:]],
+            )
+            for j in indices
+        ]
+        columns = [ColumnStatistics() for _ in rows[0].values]
+        trusts_labels = bool(options.has_summary_rows)
+        detector = SummaryRowDetector(columns, labels, [0], trusts_labels, "row", "variable")
+        kept_lines = {row.line for row in detector.filter_rows(labels, rows)}
+        detector.check_unconfirmed_rows()
+        self._detectors.append(detector)
+        summaries = {j for j in indices if file_rows[j].line not in kept_lines}
+        self._select_columns(summaries=summaries)
+
+    def _parse_blocks(self) -> Iterator[tuple[Sequence[Record], list[Row]]]:
+        """Yield blocks of records with their rows, after checking that they fit the layout."""
+        layout, label_columns = self.layout, self.selection.labels
         all_records = chain(layout.records, self._records.remainder)
         empty_columns = []
         if self.is_live:  # The layout of any other table accounts for values that start late.
@@ -167,50 +219,43 @@ class TableReader:
             for record in records:
                 if len(record.cells) != layout.width or empty_columns:
                     check_record(record, layout, empty_columns)
-            yield records
-        if layout.kinds[0] == TEXT:
+            rows = [
+                Row(record.line, [record.cells[j].strip() for j in label_columns], values)
+                for record, values in zip(records, self._parser.parse_records(records))
+            ]
+            yield records, rows
+        if layout.kinds[0] == TEXT and not self.options.is_transposed:
             self._records.check_commented_rows(layout.width)
 
-    def _read_rows(self, missing: str, include_dropped: bool) -> Iterator[Row]:
+    def _screen_blocks(self) -> Iterator[list[Row]]:
+        """Yield blocks of rows without the summary rows, and then check for fill values."""
         layout, selection, options = self.layout, self.selection, self.options
-        columns = selection.variables
-        if selection.weight is not None:
-            columns = [*columns, selection.weight]
-        parser = NumberParser(self._records, layout, columns, options.missing_values)
-        statistics = TableStatistics(len(columns))
-        summaries = None
+        columns = [ColumnStatistics() for _ in self._parser.columns]
+        detector = None
         if options.has_summary_rows is not False:
+            # A text column labels its rows even if it is excluded from the output.
+            text_columns = {j for j, kind in enumerate(layout.kinds) if kind == TEXT}
+            label_columns = sorted(text_columns.union(selection.labels) - {*selection.variables})
             trusts_labels = bool(options.has_summary_rows)
-            summaries = SummaryRowDetector(layout, selection, statistics, self.log, trusts_labels)
-
-        for records in self._read_blocks():
-            rows = self._parse_records(records, parser)
-            if summaries:
-                rows = summaries.filter_rows(records, rows)
-            elif not options.keep_fill_values:
-                statistics.add_rows(rows)
-            for number, row in enumerate(rows, self.row_count + self.log.incomplete_count + 1):
-                row.number = number
-                if isnan(sum(row.values, 0.0)):
-                    row.is_dropped = not self._accept_row(row, columns, missing)
-                if selection.weight is not None:
-                    self._split_weight(row, selection.weight)
-            kept_rows = [row for row in rows if not row.is_dropped]
-            self.row_count += len(kept_rows)
-            yield from rows if include_dropped else kept_rows
-
-        if not options.keep_fill_values:
-            check_fill_values(statistics.columns, columns, layout)
-        if summaries:
-            summaries.check_end_of_table()
-        if not self.row_count:
-            reason = (
-                f"every row has a missing cell ({format_count(self.log.incomplete_count, 'row')})"
+            detector = SummaryRowDetector(
+                columns, layout.records, label_columns, trusts_labels, self._records.line_noun
             )
-            raise TableError(reason, remedy=describe_missing_cells(layout, self.log))
+            self._detectors.append(detector)
+        for records, rows in self._parse_blocks():
+            if detector:
+                rows = detector.filter_rows(records, rows)
+            elif not options.keep_fill_values:
+                add_rows(columns, rows)
+            yield rows
+        if not options.keep_fill_values:
+            check_fill_values(columns, self._parser.columns, layout)
+        if detector:
+            detector.check_unconfirmed_rows()
+            detector.check_end_rows()
 
-    def _accept_row(self, row: Row, columns: list[int], missing: str) -> bool:
+    def _accept_row(self, row: Row, missing: str) -> bool:
         """Return whether to keep a row that may be incomplete, and log it if not."""
+        columns = self._parser.columns
         missing_columns = [j for j, x in zip(columns, row.values) if isnan(x)]
         if not missing_columns or missing == "keep":
             return True
@@ -219,7 +264,10 @@ class TableReader:
         if missing == "refuse":
             location = self.layout.describe_cell(row.line, missing_columns[0])
             raise TableError("the value is missing", location)
-        self.log.add_incomplete_row(row, missing_columns)
+        self.incomplete_count += 1
+        self._missing_counts.update(missing_columns)
+        if self.incomplete_count <= MAX_LOGGED_ROWS:
+            self._incomplete_rows.append(row)
         return False
 
     def _split_weight(self, row: Row, weight_column: int) -> None:
@@ -229,8 +277,21 @@ class TableReader:
             location = self.layout.describe_cell(row.line, weight_column)
             raise TableError(f"a weight must be at least 0, not {row.weight}", location)
 
+    def _describe_missing_cells(self) -> str:
+        """Return the columns for which rows were left out, the sparsest first, and the remedies."""
+        counts = [f"{self.layout.names[j]} ({n})" for j, n in self._missing_counts.most_common()]
+        return (
+            f"the missing cells are in {format_list(counts)}. --exclude leaves out a column; "
+            "`fit` and `efa` use incomplete rows with --pairwise, and `fit` with --impute-missing"
+        )
 
-def check_record(record: Record, layout: Layout, empty_columns: list[int]) -> None:
+
+def _describe_sample(row: Row) -> str:
+    """Return the sample's number, with its first label, which may be that of a whole group."""
+    return f"{row.number} ({row.labels[0]})" if any(row.labels[:1]) else str(row.number)
+
+
+def check_record(record: Record, layout: TableLayout, empty_columns: list[int]) -> None:
     """Raise TableError for a wrong number of cells, or a number in a column taken as empty."""
     cells, width = record.cells, layout.width
     if len(cells) < width or any(map(str.strip, cells[width:])):
@@ -243,13 +304,13 @@ def check_record(record: Record, layout: Layout, empty_columns: list[int]) -> No
             raise TableError("the column is empty until here", location, remedy)
 
 
-def infer_layout(records: RecordSource, options: TableOptions) -> Layout:
+def infer_layout(records: RecordSource, options: TableOptions) -> TableLayout:
     """Return the layout, and refuse a covariance matrix unless `options.is_matrix` decides."""
     if options.is_matrix is not False and is_ragged_triangle(records.sample):
         if not options.is_matrix:
             raise MatrixAsSamplesError
-        records.pad_triangle()
-    layout = Layout(records, options)
+        pad_triangle(records.sample)
+    layout = TableLayout(records, options)
     if options.is_matrix is None and is_covariance_matrix(layout, records.is_exhausted):
         raise MatrixAsSamplesError
     return layout

@@ -82,3 +82,13 @@ def test_names_match_in_another_case_only_if_that_is_unambiguous():
         open_text("AB,Ab\n1,2\n").match_variables(["ab"])
     with pytest.raises(TableError, match=r"needed: t$"):
         open_text("T,x\n1,2\n").match_variables(["t", "T"])
+
+
+def test_a_range_of_names_selects_columns():
+    text = "x,q-1,q-2,q-10,y\n1,2,3,4,5\n"
+    assert open_text(text, columns=["Q-1-q-10"]).names == ["q-1", "q-2", "q-10"]
+    assert open_text(text, excluded_columns=["x-q-2"]).names == ["q-10", "y"]
+    with pytest.raises(TableError, match="ends before it starts"):
+        open_text(text, columns=["y-x"])
+    with pytest.raises(TableError, match="ambiguous"):
+        open_text("a,a-b,b-c,c\n1,2,3,4\n", columns=["a-b-c"])

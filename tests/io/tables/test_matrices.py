@@ -1,7 +1,7 @@
 import pytest
 
-from refpca.io.tables import TableError, read_matrix
-from refpca.io.tables.symmetry import MatrixAsSamplesError
+from refpca.io.tables import TableError
+from refpca.io.tables.matrices import MatrixAsSamplesError
 from tests.io.tables.reading import open_text, read_text
 
 MATRIX = [[1, 0.5, 0.3], [0.5, 1, 0.4], [0.3, 0.4, 1]]
@@ -19,26 +19,26 @@ NOTATIONS = {
 
 @pytest.mark.parametrize("text", NOTATIONS.values(), ids=NOTATIONS)
 def test_each_notation_is_read_as_a_matrix_and_refused_as_samples(text):
-    assert read_matrix(open_text(text, is_matrix=True)) == MATRIX
+    assert open_text(text, is_matrix=True).read_matrix() == MATRIX
     with pytest.raises(MatrixAsSamplesError):
         open_text(text, is_matrix=None)
 
 
 def test_rows_are_matched_by_name_and_selected_with_their_columns():
     text = ",a,year,c\nc,3,4,9\na,7,5,3\nyear,5,8,4\n"
-    assert read_matrix(open_text(text, is_matrix=True)) == [[7, 5, 3], [5, 8, 4], [3, 4, 9]]
-    assert read_matrix(open_text(text, is_matrix=True, columns=["c", "a"])) == [[9, 3], [3, 7]]
+    assert open_text(text, is_matrix=True).read_matrix() == [[7, 5, 3], [5, 8, 4], [3, 4, 9]]
+    assert open_text(text, is_matrix=True, columns=["c", "a"]).read_matrix() == [[9, 3], [3, 7]]
 
 
 def test_a_large_triangle_is_read_past_the_usual_sample():
     expected = [[1 if i == j else 1 / (2 + i + j) for j in range(330)] for i in range(330)]
     lines = [",".join(map(str, row[: i + 1] + [""] * (329 - i))) for i, row in enumerate(expected)]
-    assert read_matrix(open_text("\n".join(lines), is_matrix=True)) == expected
+    assert open_text("\n".join(lines), is_matrix=True).read_matrix() == expected
 
 
 def test_an_entry_that_is_missing_from_both_triangles_is_an_error():
     with pytest.raises(TableError, match=r"t.csv: line 2, column 4 \(c\): the value is missing"):
-        read_matrix(open_text(",a,b,c\na,1,,\nb,.5,1,\nc,,.4,1\n", is_matrix=True))
+        open_text(",a,b,c\na,1,,\nb,.5,1,\nc,,.4,1\n", is_matrix=True).read_matrix()
 
 
 @pytest.mark.parametrize(

@@ -1,21 +1,59 @@
-"""Parsing the numeric cells of each record, with one decimal mark for the whole table."""
+"""The samples of a table: the numbers of each record, with one decimal mark for all of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import batched
 from math import frexp, hypot, ldexp, nan
 
 from ...core.floats import MAX_EXACT_INTEGER
 from ...core.types import Vector
-from .cells import find_decimal_marks, is_missing, parse_number, quote_cell
-from .errors import TableError
-from .layout import Layout
-from .records import Record, RecordSource
+from .cells import Record, find_decimal_marks, is_missing, parse_number, quote_cell
+from .layout import TableLayout
+from .options import TableError
+from .records import RecordSource
 
 SINGLE_PRECISION_BITS = 24
 
 
+class Row:
+    """One sample: its `line`, `labels`, `values` and `weight`. A missing value is NaN.
+
+    Attributes:
+        number: its sample number, from 1. Incomplete rows count, and summary rows do not.
+        is_dropped: whether it is left out of the analysis for a missing value.
+    """
+
+    __slots__ = ("is_dropped", "labels", "line", "number", "values", "weight")
+
+    def __init__(self, line: int, labels: list[str], values: Vector, weight: float = 1) -> None:
+        self.line = line
+        self.labels = labels
+        self.values = values
+        self.weight = weight
+        self.number = 0
+        self.is_dropped = False
+
+
+class Samples:
+    """A whole table: the `labels` of each sample, and its values as one of the `rows`.
+
+    `numbers` are the sample numbers of the rows. `all_rows` includes the dropped ones.
+    """
+
+    def __init__(self, all_rows: list[Row]) -> None:
+        self.all_rows = all_rows
+        rows = [row for row in all_rows if not row.is_dropped]
+        self.labels = [row.labels for row in rows]
+        self.numbers = [row.number for row in rows]
+        self.rows = [row.values for row in rows]
+
+    def align_results[T](self, results: Iterable[T]) -> list[T | None]:
+        """Given a result for each of `rows`, return one for each of `all_rows`: None if dropped."""
+        by_number = dict(zip(self.numbers, results))
+        return [by_number.get(row.number) for row in self.all_rows]
+
+
 class NumberParser:
-    """Parses the cells of `columns`, and sets the source's decimal mark once a cell decides it.
+    """Parses the cells of `columns`. Its `decimal_mark` is None until a cell decides it.
 
     Args:
         missing_values: the numbers among these are missing in any notation, as -99 is in -99.0.
@@ -24,16 +62,15 @@ class NumberParser:
     def __init__(
         self,
         source: RecordSource,
-        layout: Layout,
+        layout: TableLayout,
         columns: list[int],
         missing_values: Sequence[str],
     ) -> None:
+        self.columns = columns
         self._layout = layout
-        self._columns = columns
-        self._source = source
-        if not source.decimal_mark:
-            marks = map(find_required_mark, self._iterate_sample_cells())
-            source.decimal_mark = next(filter(None, marks), None)
+        self._delimiter = source.delimiter
+        marks = map(find_required_mark, self._iterate_sample_cells())
+        self.decimal_mark = source.decimal_mark or next(filter(None, marks), None)
         self._missing_numbers = set()
         for text in missing_values:
             if allowed_marks := find_decimal_marks(text):
@@ -42,7 +79,7 @@ class NumberParser:
 
     def parse_records(self, records: Sequence[Record]) -> list[Vector]:
         """Return the numbers of each record, with NaN for each missing one."""
-        columns = self._columns
+        columns = self.columns
         values = self._parse_plain_cells([record.cells[j] for record in records for j in columns])
         if values:
             return list(map(list, batched(values, len(columns))))  # noqa: B911
@@ -54,7 +91,7 @@ class NumberParser:
     def _parse_plain_cells(self, cells: list[str]) -> Vector | None:
         """Return the numbers if `float`, which is much faster, reads them all correctly."""
         text = "".join(cells)
-        if "_" in text or ("." in text and self._source.decimal_mark != "."):
+        if "_" in text or ("." in text and self.decimal_mark != "."):
             return None
         try:
             values = list(map(float, cells))
@@ -68,9 +105,9 @@ class NumberParser:
         if is_missing(cell):
             return nan
         try:
-            if not self._source.decimal_mark:
-                self._source.decimal_mark = self._infer_decimal_mark(cell)
-            number = parse_number(cell, self._source.decimal_mark or ".")
+            if not self.decimal_mark:
+                self.decimal_mark = self._infer_decimal_mark(cell)
+            number = parse_number(cell, self.decimal_mark or ".")
         except TableError as error:
             error.location = self._layout.describe_cell(line, index)
             raise
@@ -88,16 +125,16 @@ class NumberParser:
 
     def _is_point_decimal(self) -> bool:
         """Return whether 1.234 is evidently a fraction, although no cell proves it."""
-        if self._source.delimiter == ",":
+        if self._delimiter == ",":
             return True
-        if self._source.delimiter in (";", "\t"):  # A spreadsheet writes these in any locale.
+        if self._delimiter in (";", "\t"):  # A spreadsheet writes these in any locale.
             return False
         # A fixed format puts a point in every cell, and a thousands separator does not.
         return all("." in cell or is_missing(cell) for cell in self._iterate_sample_cells())
 
     def _iterate_sample_cells(self) -> Iterator[str]:
         for record in self._layout.records:
-            yield from (record.cells[j] for j in self._columns if j < len(record.cells))
+            yield from (record.cells[j] for j in self.columns if j < len(record.cells))
 
 
 def find_required_mark(cell: str) -> str | None:
