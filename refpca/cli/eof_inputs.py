@@ -18,7 +18,7 @@ from ..io.images import find_georeference, read_images
 from ..io.netcdf import NetCDFField, read_netcdf_field
 from ..io.raster import Georeference
 from ..reporting.formatting import format_count, format_list
-from .inputs import open_side_table, open_table
+from .inputs import add_error_notes, open_side_table, open_table
 
 IMAGE_SUFFIXES = (".pgm", ".ppm", ".pnm", ".png", ".tif", ".tiff", ".jpg", ".jpeg")
 NETCDF_SUFFIXES = (".nc", ".nc4", ".cdf")
@@ -85,10 +85,11 @@ def read_frames(args: Namespace) -> FrameSet:
     shape = frame_set.shape
     height, width = shape[-2:] if len(shape) > 1 else shape * 2
     lengths = height, width, len(frame_set.frames)
-    for path, values, length in zip(paths, axes, lengths):
-        if values and len(values) != length:
-            count = format_count(len(values), "value")
-            raise DataError("", f"{path} has {count}, but its axis has the length {length}")
+    with add_error_notes(frame_set.notes.copy):
+        for path, values, length in zip(paths, axes, lengths):
+            if values and len(values) != length:
+                count = format_count(len(values), "value")
+                raise DataError("", f"{path} has {count}, but its axis has the length {length}")
     return frame_set
 
 
@@ -127,13 +128,13 @@ def _read_table_frames(args: Namespace, coordinates: Coordinates) -> FrameSet:
             rows.append(row.values)
             labels.append(row.labels)
             check_field_shape(len(rows), len(row.values))
-    min_size = len(rows[0])
-    max_size = min_size + table.layout.trailing_blank_count  # Such blanks may be masked cells.
-    layout = Layout(args.shape or (height or max_size // width, width or max_size // height))
-    if not min_size <= layout.size <= max_size:
-        row_size = format_count(max_size, "cell")
-        reason = f"a row of {row_size} does not fit a {layout.describe_shape()} grid"
-        raise DataError(table.source, reason)
+        min_size = len(rows[0])
+        max_size = min_size + table.layout.trailing_blank_count  # Such blanks may be masked cells.
+        layout = Layout(args.shape or (height or max_size // width, width or max_size // height))
+        if not min_size <= layout.size <= max_size:
+            row_size = format_count(max_size, "cell")
+            reason = f"a row of {row_size} does not fit a {layout.describe_shape()} grid"
+            raise DataError(table.source, reason)
     frames = [layout.fold_values(row + [None] * (layout.size - min_size)) for row in rows]
     notes = table.build_notes(format_count(len(rows), "frame"))
     return FrameSet(frames, layout.shape, coordinates, notes, [table.label_names, *labels])

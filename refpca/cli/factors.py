@@ -22,8 +22,7 @@ from ..decomposition.mixtures.factorization import EndMemberFactorization, Facto
 from ..decomposition.mixtures.nonnegative import factorize_nonnegative
 from ..decomposition.mixtures.unmixing import unmix_samples
 from ..io.output import OutputFiles
-from ..io.tables import TableReader
-from ..io.tables.reader import Samples
+from ..io.tables import Samples, TableReader
 from ..plots import Figure
 from ..reporting.document import Document
 from ..reporting.formatting import make_numbered_names
