@@ -93,7 +93,7 @@ class TableReader:
         """
         with self._set_error_source():
             check_selection(self.layout, self.selection)
-            for rows in self._screen_blocks():
+            for rows in self._read_screened_blocks():
                 for number, row in enumerate(rows, self.row_count + self.incomplete_count + 1):
                     row.number = number
                     if isnan(sum(row.values, 0.0)):
@@ -227,7 +227,7 @@ class TableReader:
         if layout.kinds[0] == TEXT and not self.options.is_transposed:
             self._records.check_commented_rows(layout.width)
 
-    def _screen_blocks(self) -> Iterator[list[Row]]:
+    def _read_screened_blocks(self) -> Iterator[list[Row]]:
         """Yield blocks of rows without the summary rows, and then check for fill values."""
         layout, selection, options = self.layout, self.selection, self.options
         columns = [ColumnStatistics() for _ in self._parser.columns]

@@ -43,13 +43,13 @@ def test_notes_name_everything_that_is_left_out():
     ]
 
 
-def test_an_error_of_eof_has_the_notes(refpca_command):
+@pytest.mark.parametrize(
+    "options", ["--shape 3", "--shape 2 -k 5", "--shape 2 --times x.csv --report r.html"]
+)
+def test_an_error_of_eof_has_the_notes(refpca_command, options):
     files = {"t.csv": "year,a,b\n1990,1,2\n1991,3,7\n1992,5,4\n", "x.csv": "t\n1\n2\n"}
-    for options in ["--shape", 3], ["--shape", 2, "-k", 5], ["--shape", 2, "--times", "x.csv"]:
-        assert (
-            "year. See --columns"
-            in refpca_command("eof", "t.csv", *options, files=files, status=2).err
-        )
+    error = refpca_command("eof", "t.csv", *options.split(), files=files, status=2).err
+    assert "year. See --columns" in error
 
 
 def test_an_error_of_check_has_the_notes(refpca_command):
