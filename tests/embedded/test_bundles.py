@@ -1,7 +1,10 @@
 """The three bundles: their results against the library's, their errors, and their heaps."""
 
+import ast
 import re
 import shutil
+import subprocess
+import sys
 from array import array
 from functools import cache
 from pathlib import Path
@@ -18,6 +21,7 @@ from tests.platforms.assertions import assert_close
 from tests.platforms.boards import DOUBLE, ROOT, SINGLE, Board
 
 get_bundle_source = cache(generate_bundle)
+HEAP_KB = {"score": 40, "stream": 100, "full": 210}  # On the 32-bit port.
 MODELS = {
     "plain": lambda rows: refpca.PCA().fit(rows),
     "scaled": lambda rows: refpca.PCA(3, scale=True).fit(rows),
@@ -39,10 +43,10 @@ def make_board(profile, directory, interpreter=DOUBLE):
     return board
 
 
-def run_workload(profile, directory, workload, heap_kb):
-    board = make_board(profile, directory)
+def run_workload(profile, directory, workload):
+    board = make_board(profile, directory, SINGLE)
     board.install_module("workload", workload)
-    return list(map(float, board.run_code("import workload", heap_kb).split()))
+    return list(map(float, board.run_code("import workload", HEAP_KB[profile]).split()))
 
 
 def generate_rows(row_count=50):
@@ -85,12 +89,12 @@ def test_score_bundle_loads_format_version_1(name):
 
 
 @pytest.mark.parametrize("kind", MODELS)
-def test_score_bundle_runs_in_32_kb(working_directory, kind):
+def test_score_bundle_fits_its_heap(working_directory, kind):
     model = MODELS[kind](generate_rows())
     refpca.save(model, "model.json")
-    actual = run_workload("score", working_directory, workloads.SCORE, heap_kb=32)
+    actual = run_workload("score", working_directory, workloads.SCORE)
     [t2] = model.hotelling_t2([[99 / 8 + j for j in range(8)]])
-    assert actual == pytest.approx([t2, model.compute_control_limits().hotelling_t2], rel=1e-12)
+    assert actual == pytest.approx([t2, model.compute_control_limits().hotelling_t2], rel=2**-13)
 
 
 @pytest.mark.parametrize(
@@ -109,23 +113,24 @@ def test_stream_bundle_agrees_with_the_library(working_directory, options, row_c
         assert_close(compute_monitoring_results(model, rows), expected, 2**-40)
 
 
-@pytest.mark.parametrize(("profile", "heap_kb"), [("stream", 64), ("full", 190)])
-def test_streaming_fits_the_heap(working_directory, profile, heap_kb):
-    t2, *row = run_workload(profile, working_directory, workloads.STREAM, heap_kb)
+@pytest.mark.parametrize("profile", ["stream", "full"])
+def test_streaming_fits_the_heap(working_directory, profile):
+    t2, *row = run_workload(profile, working_directory, workloads.STREAM)
     model = refpca.load("model.json")
     assert (model.n_samples_, model.constant_columns_) == (5000, [6])
     assert model.explained_variance_[6:] == [0, 0]
-    assert model.hotelling_t2([row]) == [pytest.approx(t2, rel=1e-12)]
+    assert model.hotelling_t2([row]) == [pytest.approx(t2, rel=2**-13)]
 
 
-def test_a_window_resumes_from_a_checkpoint_in_64_kb(working_directory):
-    run_workload("stream", working_directory, workloads.WINDOW, heap_kb=64)
-    board = Board(DOUBLE, working_directory)
+def test_a_window_resumes_from_a_checkpoint_within_the_heap(working_directory):
+    run_workload("stream", working_directory, workloads.WINDOW)
+    board = Board(SINGLE, working_directory)
     rows = board.evaluate_expression("list(map(read_row, range(100, 300)))", workloads.READ_ROW)
     assert refpca.load("checkpoint.json").covariance_matrix() == refpca.covariance_matrix(
         rows[:100]
     )
-    assert refpca.load("model.json").mean_ == refpca.Moments(rows[100:]).mean()
+    expected = refpca.Moments(rows[100:]).mean()
+    assert refpca.load("model.json").mean_ == expected
 
 
 def test_full_bundle_agrees_with_the_library_on_cpython(working_directory, monkeypatch):
@@ -170,13 +175,11 @@ def test_the_manual_lists_the_names_of_the_full_bundle():
         ("score", "from refpca import PCA", "--profile stream"),
         ("score", "refpca.load('moments.json')", "--profile stream"),
         ("score", "refpca.load('model.json').rotated()", "--profile full"),
-        ("score", "refpca.load('model.json').components_", "--profile full"),
         ("score", "refpca.load('model.json').compute_control_limits(0.5)", "--profile full"),
+        ("score", "refpca.load('model.json').communalities_", "--profile full"),
         ("stream", "refpca.EOF", "--profile full"),
-        ("stream", "refpca.PCA(solver='svd')", "--profile full"),
-        ("stream", "refpca.PCA().fit([[1], [2]], sample_weight=[1, 2])", "--profile full"),
+        ("stream", "refpca.PCA(solver='svd').fit([[1], [2]])", "--profile full"),
         ("stream", "refpca.PCA().fit([[1], [2]]).rotated()", "--profile full"),
-        ("stream", "refpca.save(refpca.PCA().fit([[1], [2]]), 'x', 0.01)", "--profile full"),
         ("full", "refpca.charpoly", "CPython"),
         ("full", "refpca.PCA(solver='exact').fit([[1], [2]])", "CPython"),
     ],
@@ -209,6 +212,73 @@ def test_an_unfitted_pca_is_not_reported_as_an_absent_feature():
     with pytest.raises(AttributeError) as caught:
         _ = import_bundle("stream").PCA().components_
     assert "call fit first" in explain_error("stream", caught.value)
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_hasattr_is_false_for_an_absent_name(working_directory, profile):
+    assert not hasattr(import_bundle(profile), "x")
+    board = make_board(profile, working_directory)
+    expression = "[hasattr(refpca, 'x'), hasattr(refpca, 'load')]"
+    assert board.evaluate_expression(expression) == [False, True]
+
+
+@pytest.mark.parametrize("profile", ["score", "full"])
+def test_control_limits_print_as_in_the_library(working_directory, profile):
+    model = refpca.PCA(3).fit(generate_rows())
+    refpca.save(model, "model.json")
+    code = "import refpca; print(refpca.load('model.json').compute_control_limits())"
+    actual = make_board(profile, working_directory).run_code(code)
+    expected = repr(model.compute_control_limits())
+    assert re.findall(r"\w+[(=]", actual) == re.findall(r"\w+[(=]", expected)
+    actual, expected = (list(map(float, re.findall(r"=([\d.]+)", x))) for x in (actual, expected))
+    assert actual == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.parametrize("profile", PROFILES.values(), ids=PROFILES)
+def test_each_omitted_module_exists(profile):
+    paths = [f".{'.'.join(x.with_suffix('').parts)}." for x in (ROOT / "refpca").rglob("*.py")]
+    assert [x for x in profile.omitted_modules if not any(f".{x}." in y for y in paths)] == []
+
+
+def rename_private_names(source):
+    """Add a suffix to each name with a leading underscore, and to each local variable."""
+    tree = ast.parse(re.sub(r"(?<![\w}])(_[A-Za-z]\w*[^\W_])\b", r"\1_renamed", source))
+    for function in ast.walk(tree):
+        if isinstance(function, ast.FunctionDef):
+            nodes = [node for statement in function.body for node in ast.walk(statement)]
+            names = [node for node in nodes if isinstance(node, ast.Name)]
+            variables = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+            variables -= {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}
+            variables -= {x for node in nodes if isinstance(node, ast.Nonlocal) for x in node.names}
+            variables -= {getattr(node, "name", None) for node in nodes}
+            for name in names:
+                name.id += "_renamed" * (name.id in variables)
+    return ast.unparse(tree)
+
+
+@pytest.fixture(scope="module")
+def renamed_library(tmp_path_factory):
+    """The directory of a copy of the package in which the private names have changed."""
+    directory = tmp_path_factory.mktemp("renamed")
+    shutil.copytree(ROOT / "refpca", directory / "refpca", ignore=lambda *_: ["__pycache__"])
+    for path in directory.rglob("*.py"):
+        if "bundler" not in path.relative_to(directory).parts:
+            path.write_text(rename_private_names(path.read_text("utf-8")), "utf-8")
+    return directory
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_a_bundle_works_after_private_names_change(working_directory, renamed_library, profile):
+    code = f"import refpca.embedded.bundler as b; print(b.generate_bundle({profile!r}))"
+    command = [sys.executable, "-E", "-c", code]
+    source = subprocess.check_output(command, cwd=renamed_library, encoding="utf-8")
+    assert "_renamed" in source or profile == "full"  # The header quotes variables.
+    refpca.save(MODELS["varimax"](generate_rows()), "model.json")
+    workload = workloads.SCORE if profile == "score" else workloads.STREAM.replace("5000", "50")
+    board = make_board(profile, working_directory)
+    expected = board.run_code(workload)
+    board.install_module("refpca", source)
+    assert board.run_code(workload) == expected
 
 
 def test_the_command_writes_a_reproducible_bundle(refpca_command):

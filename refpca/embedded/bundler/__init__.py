@@ -1,92 +1,51 @@
 """The bundler: the library as one small module, for MicroPython and for CPython.
 
-It links the modules into one syntax tree, applies a profile, repeats general optimizations until
-none changes the tree, and shortens the names. It holds no copy of the library's logic.
+It holds no copy of the library's logic, and replaces none of its values. It has four steps:
+
+1. Link the modules into one syntax tree (`linker`, `scopes`).
+2. Strip what a board never runs (`sources`), and for the small profiles the `messages`.
+3. Prune the definitions that no public name reaches (`interface`, `pruning`).
+4. Shorten the other names (`naming`, `printing`).
 """
 
-import ast
 import textwrap
+from importlib import import_module
 
 from ... import __version__
 from ...core.parameters import validate_choice
-from .calls import convert_methods_to_functions, specialize_functions
-from .folding import fold_constants
-from .inlining import inline_constant_functions, inline_single_calls
+from .interface import add_attribute_errors, find_interface
 from .linker import Linker
-from .lowering import clear_dead_variables, convert_comprehensions_to_loops, delete_initializers
-from .messages import assign_message_numbers, merge_exception_types, remove_messages
-from .naming import assign_names
+from .messages import assign_message_numbers, remove_messages
+from .naming import shorten_names
 from .printing import format_module
 from .profiles import PROFILES, Profile
-from .program import Program
-from .propagation import eliminate_copies, replace_constant_variables
-from .reachability import remove_empty_bases, remove_unreachable_definitions
-from .restriction import apply_profile
-from .sources import find_defining_module
-from .stores import remove_unread_stores
-from .strings import pack_strings
-from .support import MODULE_GETATTR, add_support_code
-
-OPTIMIZATIONS = (
-    remove_unreachable_definitions,
-    remove_empty_bases,
-    convert_methods_to_functions,
-    specialize_functions,
-    replace_constant_variables,
-    remove_unread_stores,
-    fold_constants,
-    inline_constant_functions,
-    inline_single_calls,
-)
+from .pruning import prune_program
+from .sources import PACKAGE
 
 
 def generate_bundle(profile_name: str) -> str:
     """Return the source of the bundle "score", "stream" or "full".
 
     Raises:
-        ValueError: if there is no such profile, or it names code that the library lacks.
+        ValueError: if there is no such profile.
     """
     profile = PROFILES[validate_choice("profile", profile_name, PROFILES)]
-    program = load_program(profile)
-    apply_profile(program, profile)
+    linker = Linker(profile)
+    package = import_module(PACKAGE)
+    exports = {
+        linker.import_symbol(getattr(package, name).__module__, name): name
+        for name in profile.exports
+    }
+    program = linker.program
+    interface = find_interface(program, exports, profile.attributes)
+    if profile.attributes:
+        add_attribute_errors(interface)
     if profile.abbreviates_messages:
         remove_messages(program)
-        optimize_program(program)
-        merge_exception_types(program)
-    else:
-        optimize_program(program)
-        pack_strings(program)
+    prune_program(program, interface)
     header = _format_header(profile, assign_message_numbers(program))
-    return header + compile_program(program)
-
-
-def load_program(profile: Profile) -> Program:
-    """Return all the modules that the profile's exports need."""
-    linker = Linker()
-    add_support_code(linker, profile)
-    exports = {MODULE_GETATTR: "__getattr__"}
-    for name in profile.exports:
-        exports[linker.import_symbol(find_defining_module(name), name)] = name
-    return Program(ast.Module(linker.statements, []), exports, set())
-
-
-def optimize_program(program: Program) -> None:
-    """Apply the optimizations in turn, until they find nothing more."""
-    previous_state = None
-    while (state := ast.dump(program.tree)) != previous_state:
-        previous_state = state
-        for optimize in OPTIMIZATIONS:
-            optimize(program)
-
-
-def compile_program(program: Program) -> str:
-    """Return the source of an optimized program, in the form that needs the least heap."""
-    convert_comprehensions_to_loops(program)
-    eliminate_copies(program)
-    clear_dead_variables(program)
-    delete_initializers(program)
-    assign_names(program)
-    return format_module(program.tree)
+    shorten_names(program, interface)
+    return header + format_module(program)
 
 
 def _format_header(profile: Profile, messages: list[str]) -> str:
@@ -94,8 +53,8 @@ def _format_header(profile: Profile, messages: list[str]) -> str:
         f"refpca {__version__}: the output of `refpca bundle --profile {profile.name}`.",
         *textwrap.wrap(f"Names: {', '.join(profile.exports)}", 98),
     ]
-    for class_name, attributes in profile.interface.items():
-        lines += textwrap.wrap(f"{class_name}: {', '.join(attributes)}", 98)
+    if profile.attributes:
+        lines += textwrap.wrap(f"Attributes: {', '.join(profile.attributes)}", 98)
     if messages:
         lines += ["", "The first argument of an exception is one of these numbers:"]
         lines += [f"{number:3} {text}" for number, text in enumerate(messages, 1)]

@@ -2,65 +2,102 @@
 
 import ast
 
+from ... import __all__ as PUBLIC_NAMES
+from .profiles import Profile
 from .scopes import resolve_names
 from .sources import get_imported_modules, is_internal, is_portable, read_module
-from .syntax import Block, BundleError, iterate_blocks, load_name, replace_expressions
+from .syntax import BundleError, iterate_blocks, list_classes, load_name, replace_expressions
+
+# The only code of a bundle that does not come from the library. `OmittedFeature` is a class, so
+# that it can also stand in `isinstance` and in `except`.
+SUPPORT_MODULE = "refpca.support"
+OMITTED_FEATURE = SUPPORT_MODULE + ":OmittedFeature"
+_SUPPORT_SOURCE = """
+MESSAGE = {message!r}
+
+class OmittedFeature(Exception):
+    def __init__(*arguments, **keywords):
+        raise NotImplementedError(MESSAGE)
+
+def __getattr__(name):
+    raise AttributeError(name + " is " + MESSAGE)
+
+def reject_attribute(owner, name):
+    if hasattr(type(owner), name):  # CPython also calls this after a property has raised.
+        return getattr(type(owner), name).fget(owner)
+    __getattr__(name)
+"""
 
 
 class Linker:
-    """`statements` holds the linked modules, each after those that it imports at its top."""
+    """`program` holds the linked modules, each after those that it imports at its top."""
 
-    def __init__(self) -> None:
-        self.statements: Block = []
+    def __init__(self, profile: Profile) -> None:
+        self.program = ast.Module([], [])
+        self._profile = profile
         self._module_symbols: dict[str, dict[str, str]] = {}
         self._external_symbols: set[str] = set()
+        message = f"not in the {profile.name} bundle: {profile.advice}"
+        self._add_module(SUPPORT_MODULE, ast.parse(_SUPPORT_SOURCE.format(message=message)))
 
     def import_symbol(self, module_name: str, name: str) -> str:
         """Link a module if that has not been done, and return the symbol of one of its names."""
+        if self._is_omitted(module_name, name):
+            return OMITTED_FEATURE
         if not is_internal(module_name):
             symbol = f"{module_name}:{name}"
             if symbol not in self._external_symbols:
                 self._external_symbols.add(symbol)
-                self.statements.insert(0, ast.ImportFrom(module_name, [ast.alias(name, symbol)], 0))
+                self.program.body.insert(
+                    0, ast.ImportFrom(module_name, [ast.alias(name, symbol)], 0)
+                )
             return symbol
         if module_name not in self._module_symbols:
-            self.add_module(module_name, read_module(module_name))
+            self._add_module(module_name, read_module(module_name))
         if name not in self._module_symbols[module_name]:
             raise BundleError(f"{module_name} does not define {name} on MicroPython")
         return self._module_symbols[module_name][name]
 
-    def add_module(self, module_name: str, module: ast.Module) -> None:
-        """Append a simplified module, after all that it imports."""
+    def _is_omitted(self, module_name: str, name: str) -> bool:
+        # A constant stays, so that no value changes. `PCA` is upper case too, but is a class.
+        is_constant = name.isupper() and name not in PUBLIC_NAMES
+        return not is_portable(module_name) or (
+            self._profile.omits_module(module_name) and not is_constant
+        )
+
+    def _add_module(self, module_name: str, module: ast.Module) -> None:
+        """Append a stripped module, after all that it imports."""
         imports: dict[str, str] = {}
         external_modules: set[str] = set()
+        deferred: dict[str, tuple[str, str]] = {}  # Imports in functions, which may be circular.
         for block in iterate_blocks(module):
-            statements = block[:]
-            block.clear()
-            for statement in statements:
-                if not all(map(is_portable, get_imported_modules(statement))):
-                    block.append(_make_import_error(get_imported_modules(statement)[0]))
-                    break
+            for index, statement in enumerate(block):
                 match statement:
-                    case ast.ImportFrom(str(source), aliases):
-                        for alias in aliases:
-                            symbol = self.import_symbol(source, alias.name)
-                            imports[alias.asname or alias.name] = symbol
                     case ast.Import():
                         external_modules.update(get_imported_modules(statement))
-                    case _:
-                        block.append(statement)
+                    case ast.ImportFrom(str(source), aliases) if block is module.body:
+                        for x in aliases:
+                            imports[x.asname or x.name] = self.import_symbol(source, x.name)
+                    case ast.ImportFrom(str(source), [x, *_]) if self._is_omitted(source, x.name):
+                        block[index:] = [ast.Raise(load_name(OMITTED_FEATURE), lineno=0)]
+                    case ast.ImportFrom(str(source), aliases):
+                        for x in aliases:
+                            imports[x.asname or x.name] = f"{source}:{x.name}"
+                            deferred[f"{source}:{x.name}"] = source, x.name
+            block[:] = [statement for statement in block if not get_imported_modules(statement)]
+        self._module_symbols[module_name] = resolve_names(module, module_name, imports)
+        self.program.body += module.body
 
-        def import_attribute(node: ast.expr) -> ast.expr:
+        def link_expression(node: ast.expr) -> ast.expr:
             match node:
                 case ast.Attribute(ast.Name(source), name) if source in external_modules:
                     return load_name(self.import_symbol(source, name))
+                case ast.Name(symbol) if symbol in deferred:
+                    return load_name(self.import_symbol(*deferred[symbol]))
+                case ast.Call(ast.Name(symbol)) if symbol == OMITTED_FEATURE:
+                    return ast.Call(node.func)
             return node
 
-        self._module_symbols[module_name] = resolve_names(module, module_name, imports)
-        statements = replace_expressions(module, import_attribute).body
-        self.statements += statements
-
-
-def _make_import_error(module_name: str) -> ast.stmt:
-    message = ast.Constant(f"no bundle has {module_name}: install refpca on CPython")
-    return ast.Raise(ast.Call(load_name("ImportError"), [message], []), lineno=0)
+        for definition in list_classes(replace_expressions(module, link_expression)):
+            for mixins in definition.bases, definition.decorator_list:  # Omitted ones add nothing.
+                mixins[:] = [x for x in mixins if not ast.unparse(x).startswith(OMITTED_FEATURE)]

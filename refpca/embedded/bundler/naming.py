@@ -2,21 +2,26 @@
 
 import ast
 import builtins
+import io
 import keyword
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 from itertools import chain, count, product
 from string import ascii_letters, ascii_lowercase, ascii_uppercase
 
-from .program import Program
+from .interface import Interface
 from .sources import PACKAGE
 from .syntax import (
     find_nodes,
+    find_strings,
     get_defined_symbols,
     get_parameters,
     get_plain_name,
     is_special_name,
     is_symbol,
+    list_attributes,
+    list_classes,
+    list_exception_classes,
     list_nodes,
 )
 
@@ -30,6 +35,8 @@ _SYMBOL_FIELDS: dict[type[ast.AST], str] = {
     ast.alias: "asname",
 }
 
+_BUILTIN_TYPES = (bytes, dict, float, int, list, property, set, str, io.TextIOWrapper, OSError)
+_BUILTIN_ATTRIBUTES = frozenset(name for kind in _BUILTIN_TYPES for name in dir(kind))
 
 # The names of these methods are in the firmware's read-only memory, and so cost no heap.
 _FIRMWARE_NAMES = """
@@ -43,19 +50,22 @@ _FIRMWARE_NAMES = """
 """.split()  # noqa: SIM905
 
 
-def assign_names(program: Program) -> None:
+def shorten_names(program: ast.Module, interface: Interface) -> None:
     """Replace the symbols by identifiers, and shorten the names of private attributes.
 
     Globals reuse the names of attributes, and each function those of the other functions' locals.
     """
-    tree = program.tree
-    parameter_names = _find_named_parameters(program)
-    reserved = {*program.exports.values(), *parameter_names.values(), *dir(import_module(PACKAGE))}
-    attribute_names = _rename_attributes(program, reserved)
-    names = parameter_names | _choose_global_names(program, reserved)
+    parameter_names = _find_named_parameters(program, interface)
+    reserved = {
+        *interface.exports.values(),
+        *parameter_names.values(),
+        *dir(import_module(PACKAGE)),
+    }
+    attribute_names = _rename_attributes(program, interface, reserved)
+    names = parameter_names | _choose_global_names(program, interface, reserved)
 
-    units = list(tree.body)  # Each has its own locals.
-    for definition in program.list_classes():
+    units = list(program.body)  # Each has its own locals.
+    for definition in list_classes(program):
         units.remove(definition)
         units += definition.body
         for member in definition.body:
@@ -69,40 +79,46 @@ def assign_names(program: Program) -> None:
         taken = [names[symbol] for symbol in symbols if symbol in names]
         unnamed = [symbol for symbol in symbols if symbol not in names]
         _rename_symbols(unit, names | dict(zip(unnamed, _generate_names(ascii_lowercase, taken))))
-    _rename_symbols(tree, names)
+    _rename_symbols(program, names)
 
 
-def _rename_attributes(program: Program, reserved: set[str]) -> dict[str, str]:
+def _rename_attributes(
+    program: ast.Module, interface: Interface, reserved: set[str]
+) -> dict[str, str]:
     """Shorten each private attribute where it is used, and return the new names by the old."""
-    attributes = find_nodes(program.tree, ast.Attribute)
-    strings = {x.value for x in find_nodes(program.tree, ast.Constant) if isinstance(x.value, str)}
-    taken = reserved | strings | program.public_attributes | {node.attr for node in attributes}
+    attributes = find_nodes(program, ast.Attribute)
+    fixed = find_strings(program) | interface.attributes | _BUILTIN_ATTRIBUTES
+    defined = [name for definition in list_classes(program) for name in list_attributes(definition)]
+    private = [name for name in defined if name not in fixed and not is_special_name(name)]
+    taken = reserved | find_strings(program) | interface.attributes | {x.attr for x in attributes}
     candidates = chain(_FIRMWARE_NAMES, _generate_names(ascii_uppercase, ()))
-    available = (name for name in candidates if name not in taken)
-    new_names = dict(zip(program.find_private_attributes(), available))
+    new_names = dict(zip(dict.fromkeys(private), (x for x in candidates if x not in taken)))
     for node in attributes:
         node.attr = new_names.get(node.attr, node.attr)
     return new_names
 
 
-def _choose_global_names(program: Program, reserved: set[str]) -> dict[str, str]:
+def _choose_global_names(
+    program: ast.Module, interface: Interface, reserved: set[str]
+) -> dict[str, str]:
     """Return a name for each global symbol, preferring those that cost no further heap."""
-    exception_symbols = [definition.name for definition in program.list_exception_classes()]
-    names = {symbol: get_plain_name(symbol) for symbol in exception_symbols} | program.exports
-    attributes = {node.attr for node in find_nodes(program.tree, ast.Attribute)}
+    visible_classes = list_exception_classes(program) + interface.classes  # `repr` shows these.
+    symbols = {get_plain_name(definition.name): definition.name for definition in visible_classes}
+    names = {symbol: name for name, symbol in symbols.items()} | interface.exports
+    attributes = {node.attr for node in find_nodes(program, ast.Attribute)}
     free_names = sorted({*_FIRMWARE_NAMES, *attributes} - reserved - set(dir(builtins)))
     free_names = [name for name in free_names if not name.startswith("_")]
     shared_names = chain(free_names, _generate_names(ascii_uppercase, [*reserved, *free_names]))
     # In the body of a class, a member would hide a global of the same name.
     class_level_symbols = {
         name.id
-        for definition in program.list_classes()
+        for definition in list_classes(program)
         for member in definition.body
         for part in _list_class_level_parts(member)
         for name in find_nodes(part, ast.Name)
     }
     unshared_names = (f"_{number}" for number in count())
-    for statement in program.tree.body:
+    for statement in program.body:
         for symbol in get_defined_symbols(statement):
             if symbol not in names:
                 names[symbol] = next(
@@ -118,21 +134,21 @@ def _list_class_level_parts(member: ast.stmt) -> list[ast.AST]:
     return [member]
 
 
-def _find_named_parameters(program: Program) -> dict[str, str]:
+def _find_named_parameters(program: ast.Module, interface: Interface) -> dict[str, str]:
     """Return the parameters that a user or the program may pass by keyword, with their names."""
-    keywords = {node.arg for node in find_nodes(program.tree, ast.keyword)}
+    keywords = {node.arg for node in find_nodes(program, ast.keyword)}
     has_keyword_dictionaries = None in keywords
-    strings = {node.value for node in find_nodes(program.tree, ast.Constant)}
-    methods = {member for definition in program.list_classes() for member in definition.body}
+    strings = find_strings(program)
+    methods = {member for definition in list_classes(program) for member in definition.body}
     names = {}
-    for function in find_nodes(program.tree, ast.FunctionDef):
+    for function in find_nodes(program, ast.FunctionDef):
         name = get_plain_name(function.name)
         if function in methods and is_special_name(name):
-            is_public = function.name.removesuffix(".__init__") in program.exports
+            is_public = any(function in definition.body for definition in interface.classes)
         elif function in methods:
-            is_public = name in program.public_attributes
+            is_public = name in interface.attributes
         else:
-            is_public = function.name in program.exports
+            is_public = function.name in interface.exports
         for parameter in get_parameters(function):
             plain_name = get_plain_name(parameter.arg)
             is_keyword = plain_name in keywords or parameter in function.args.kwonlyargs

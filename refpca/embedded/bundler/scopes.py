@@ -85,7 +85,7 @@ class _Resolver:
         self.visit_nodes(body, closure.new_child({name: prefix + name for name in names}), prefix)
 
     def visit_class(self, definition: ast.ClassDef, scope: Scope, prefix: str) -> None:
-        self.visit_nodes(definition.bases, scope, prefix)
+        self.visit_nodes(definition.bases + definition.decorator_list, scope, prefix)
         definition.name = scope[definition.name]
         prefix = definition.name + "."
         members = {name: prefix + name for name in _iterate_bound_names(definition.body)}

@@ -2,7 +2,6 @@
 
 import ast
 from functools import cache
-from importlib import import_module
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from importlib.util import resolve_name
@@ -12,6 +11,11 @@ from .syntax import Block, BundleError, find_nodes, iterate_blocks, replace_expr
 PACKAGE = "refpca"
 FIRMWARE_MODULES = frozenset({"array", "errno", "gc", "json", "math", "os", "struct", "sys"})
 PLATFORM_FLAGS = {"MICROPYTHON": True, "TYPE_CHECKING": False}
+# The prefixes of the special methods for `pickle`, `copy`, `dir`, notebooks and scikit-learn.
+HOST_PROTOCOLS = (
+    *("__reduce", "__getstate", "__setstate", "__copy", "__deepcopy"),
+    *("__dir__", "_repr_", "__sklearn"),
+)
 
 
 def is_internal(module_name: str) -> bool:
@@ -26,14 +30,6 @@ def find_source_file(module_name: str) -> Traversable:
     return path / "__init__.py" if path.is_dir() else files(PACKAGE) / ("/".join(parts) + ".py")
 
 
-def find_defining_module(name: str) -> str:
-    """Return the module that defines one of the library's public names."""
-    if not hasattr(import_module(PACKAGE), name):
-        raise BundleError(f"{PACKAGE} has no public name {name}")
-    module_name: str = getattr(import_module(PACKAGE), name).__module__
-    return module_name
-
-
 def read_module(module_name: str) -> ast.Module:
     """Return a module's executable code on MicroPython, with absolute imports."""
     file = find_source_file(module_name)
@@ -46,13 +42,14 @@ def read_module(module_name: str) -> ast.Module:
 
 
 def strip_module(module: ast.Module) -> ast.Module:
-    """Remove annotations, docstrings and CPython's branches, and rewrite f-strings as calls."""
+    """Remove annotations, docstrings and CPython's branches, and rewrite f-strings as calls.
+
+    Return annotations stay until `interface.find_interface` has read them.
+    """
     for block in iterate_blocks(module):
         block[:] = _strip_block(block)
     for parameter in find_nodes(module, ast.arg):
         parameter.annotation = None
-    for function in find_nodes(module, ast.FunctionDef):
-        function.returns = None
     return replace_expressions(module, _convert_f_string)
 
 
@@ -60,16 +57,33 @@ def _strip_block(block: Block) -> Block:
     result: Block = []
     for statement in block:
         match statement:
-            case ast.If(ast.Name(flag), body, orelse) if flag in PLATFORM_FLAGS:
-                result += _strip_block(body if PLATFORM_FLAGS[flag] else orelse)
-            case ast.AnnAssign(target, _, value):
-                if value:
-                    result.append(ast.Assign([target], value, lineno=0))
+            case ast.If(test, body, orelse) if (value := _evaluate_flag(test)) is not None:
+                result += _strip_block(body if value else orelse)
+            case ast.AnnAssign(target, _, initial_value):
+                if initial_value:
+                    result.append(ast.Assign([target], initial_value, lineno=statement.lineno))
             case ast.Expr(ast.Constant()) | ast.Assign([ast.Name("__lazy_modules__")]):
+                pass
+            case ast.FunctionDef(name) if name.startswith(HOST_PROTOCOLS):
                 pass
             case _:
                 result.append(statement)
+        if result and isinstance(result[-1], ast.Return | ast.Raise):
+            break
     return result
+
+
+def _evaluate_flag(test: ast.expr) -> bool | None:
+    """Return the value of a condition that starts with a platform flag, if that decides it."""
+    match test:
+        case ast.Name(name):
+            return PLATFORM_FLAGS.get(name)
+        case ast.UnaryOp(ast.Not(), operand) if (value := _evaluate_flag(operand)) is not None:
+            return not value
+        case ast.BoolOp(operator, [first, *_]):
+            value = _evaluate_flag(first)
+            return value if value == isinstance(operator, ast.Or) else None
+    return None
 
 
 def _convert_f_string(node: ast.expr) -> ast.expr:

@@ -1,4 +1,4 @@
-"""What the passes share: symbols, literals, and traversals of the syntax tree.
+"""What the passes share: symbols, and traversals of the syntax tree.
 
 After linking, every variable, function and class is named by a *symbol* that is unique in the
 program, such as "refpca.stats.sums:add_sums.left". No later pass needs to know about scopes.
@@ -6,20 +6,13 @@ Builtins, attributes and keywords keep their plain names.
 """
 
 import ast
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 
 type Block = list[ast.stmt]
 
-# Builtins that have no side effect, and that raise no error which the library relies on.
-PURE_BUILTINS = frozenset(
-    {"abs", "bool", "enumerate", "hasattr", "isinstance", "len", "max", "min", "range", "repr"}
-    | {"set", "str", "sum", "type", "zip"}
-)
-CLOSURES = (ast.FunctionDef, ast.Lambda, ast.GeneratorExp)  # These may read a variable later.
-
 
 class BundleError(ValueError):
-    """The source and a profile disagree, or the source uses a construct that cannot be bundled."""
+    """The source lacks a name of the profile, or uses a construct that cannot be bundled."""
 
 
 def is_symbol(name: str) -> bool:
@@ -37,37 +30,9 @@ def is_special_name(name: str) -> bool:
     return name.startswith("__") and name.endswith("__")
 
 
-def is_literal(node: ast.AST | None) -> bool:
-    """Return whether the node is an immutable constant."""
-    match node:
-        case ast.Constant() | ast.UnaryOp(ast.USub(), ast.Constant()):
-            return True
-        case ast.Tuple(elements):
-            return all(map(is_literal, elements))
-    return False
-
-
-def is_pure(expression: ast.AST, pure_functions: Container[str] = PURE_BUILTINS) -> bool:
-    """Return whether an expression may be skipped if its value is not used."""
-    for node in list_nodes(expression):
-        match node:
-            case ast.Call(ast.Name(name)) if name in pure_functions:
-                pass
-            case ast.Call(ast.Attribute(_, "count" | "format")):
-                pass
-            case ast.Call() | ast.Yield() | ast.YieldFrom() | ast.NamedExpr():
-                return False
-    return True
-
-
 def load_name(name: str) -> ast.Name:
     """Return the expression `name`."""
     return ast.Name(name, ast.Load())
-
-
-def make_assignment(name: str, value: ast.expr) -> ast.Assign:
-    """Return the statement `name = value`."""
-    return ast.Assign([ast.Name(name, ast.Store())], value, lineno=0)
 
 
 def list_nodes(tree: ast.AST) -> list[ast.AST]:
@@ -87,27 +52,11 @@ def find_nodes[Node: ast.AST](tree: ast.AST, kind: type[Node]) -> list[Node]:
     return [node for node in list_nodes(tree) if isinstance(node, kind)]
 
 
-def find_captured_symbols(function: ast.FunctionDef) -> set[str]:
-    """Return the symbols that the closures inside a function mention."""
-    closures = [node for node in list_nodes(function)[1:] if isinstance(node, CLOSURES)]
-    return {name.id for closure in closures for name in find_nodes(closure, ast.Name)}
-
-
 def get_parameters(function: ast.FunctionDef | ast.Lambda) -> list[ast.arg]:
     """Return all the parameters of a function."""
     signature = function.args
     collectors = [parameter for parameter in (signature.vararg, signature.kwarg) if parameter]
     return signature.args + signature.kwonlyargs + collectors
-
-
-def get_defaults(function: ast.FunctionDef) -> dict[str, ast.expr]:
-    """Return the default value of each parameter that has one."""
-    signature = function.args
-    pairs = [
-        *zip(reversed(signature.args), reversed(signature.defaults)),
-        *zip(signature.kwonlyargs, signature.kw_defaults),
-    ]
-    return {parameter.arg: default for parameter, default in pairs if default}
 
 
 def get_defined_symbols(statement: ast.stmt) -> list[str]:
@@ -120,6 +69,32 @@ def get_defined_symbols(statement: ast.stmt) -> list[str]:
         case ast.Assign(targets) if all(isinstance(x, ast.Name | ast.Tuple) for x in targets):
             return [name.id for target in targets for name in find_nodes(target, ast.Name)]
     return []
+
+
+def list_classes(program: ast.Module) -> list[ast.ClassDef]:
+    """Return the global classes."""
+    return [node for node in program.body if isinstance(node, ast.ClassDef)]
+
+
+def list_exception_classes(program: ast.Module) -> list[ast.ClassDef]:
+    """Return the classes that have a base whose name ends in "Error"."""
+    return [
+        definition
+        for definition in list_classes(program)
+        if any(ast.unparse(base).endswith("Error") for base in definition.bases)
+    ]
+
+
+def list_attributes(definition: ast.ClassDef) -> list[str]:
+    """Return the names of a class's members, and of the attributes that its methods assign."""
+    symbols = [symbol for member in definition.body for symbol in get_defined_symbols(member)]
+    stores = [x for x in find_nodes(definition, ast.Attribute) if isinstance(x.ctx, ast.Store)]
+    return [*map(get_plain_name, symbols), *(node.attr for node in stores)]
+
+
+def find_strings(tree: ast.AST) -> set[str]:
+    """Return the string constants. `getattr` may use any of them as the name of an attribute."""
+    return {node.value for node in find_nodes(tree, ast.Constant) if isinstance(node.value, str)}
 
 
 def iterate_blocks(tree: ast.AST) -> Iterator[Block]:
