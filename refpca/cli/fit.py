@@ -65,12 +65,6 @@ MODEL_ATTRIBUTES = (
     "n_components_",
     "n_samples_",
 )
-# Each option, and those that cannot be combined with it.
-CONFLICTING_OPTIONS = {
-    "covariance": ("scores", "weights", "pairwise", "impute_missing", "resume", "save_moments"),
-    "pairwise": ("weights", "impute_missing", "resume", "save_moments"),
-    "impute_missing": ("weights", "resume", "save_moments"),
-}
 
 
 def configure_parser(parser: ArgumentParser) -> None:
@@ -117,7 +111,8 @@ def parse_component_pair(text: str) -> tuple[int, int]:
 
 def run_command(args: Namespace) -> CommandResult:
     """Fit the table in one pass, and write the outputs."""
-    check_options(args)
+    if args.impute_missing and type(args.k) is not int:
+        raise ValueError("--impute-missing needs -k with a count: the rank of the reconstruction")
     pca = PCA(
         args.k, args.center, args.scale, args.ddof, args.whiten, args.solver, args.min_variance
     )
@@ -159,19 +154,6 @@ def run_command(args: Namespace) -> CommandResult:
         fields = describe_table(table) | details.json_fields | {"notes": notes}
         return CommandResult(format_json(describe_results(pca, model, args) | fields))
     return CommandResult(document.text())
-
-
-def check_options(args: Namespace) -> None:
-    """Raise ValueError if the options contradict each other."""
-    for name, other_names in CONFLICTING_OPTIONS.items():
-        for other_name in other_names:
-            if getattr(args, name) and getattr(args, other_name):
-                flags = [f"--{option.replace('_', '-')}" for option in (name, other_name)]
-                raise ValueError(f"{flags[0]} cannot be combined with {flags[1]}")
-    if not args.center and (args.pairwise or args.impute_missing):
-        raise ValueError("--no-center cannot be combined with --pairwise or --impute-missing")
-    if args.impute_missing and type(args.k) is not int:
-        raise ValueError("--impute-missing needs -k with a count: the rank of the reconstruction")
 
 
 def list_input_paths(args: Namespace) -> list[str]:

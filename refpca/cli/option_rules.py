@@ -11,6 +11,7 @@ from .options import add_table_options
 # Options by their attribute in `args`, and the condition under which they have no effect.
 type Rule = tuple[Iterable[str], str]
 
+MOMENT_OPTIONS = {"center", "weights", "resume", "save_moments"}  # For sums of complete rows.
 AXIS_OPTIONS = {"latitudes", "longitudes", "times"}
 AXIS_FILE_OPTIONS = {"encoding", "decimal", "comments"}  # Those that `open_side_table` reads.
 
@@ -30,7 +31,12 @@ def _generate_rules(command: str, args: Namespace) -> Iterator[Rule]:
     match command:
         case "fit":
             if args.covariance:
-                yield ["center", "ddof"], "with --covariance"
+                yield ["ddof", "scores", "pairwise", "impute_missing"], "with --covariance"
+                yield MOMENT_OPTIONS, "with --covariance"
+            if args.pairwise:
+                yield MOMENT_OPTIONS | {"impute_missing"}, "with --pairwise"
+            if args.impute_missing:
+                yield MOMENT_OPTIONS, "with --impute-missing"
             if not has_figures:
                 yield ["components"], "without --report or --figures"
             if not (args.rotation or has_figures):

@@ -204,7 +204,7 @@ def test_a_failure_leaves_existing_outputs_unchanged(refpca_command, working_dir
         ("fit t.csv --scores no/s.csv", "no/s.csv: No such file"),
         ("fit t.csv --scores a --save a", "two outputs"),
         ("fit t.csv --rotation best", "not one of varimax"),
-        ("fit t.csv --pairwise --weights x", "--pairwise cannot be combined with --weights"),
+        ("fit t.csv --pairwise --weights x", "--weights has no effect with --pairwise"),
         ("fit t.csv --impute-missing", "needs -k"),
         ("fit t.csv --components 2,2", "two different"),
         ("fit t.csv --components 1,4 --report r", "from 1 to 3"),

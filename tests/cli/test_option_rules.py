@@ -7,6 +7,7 @@ TABLE_OPTIONS = (
     "--summary-rows --delimiter=; --decimal=, --skip=1 --encoding=latin-1 --array=a --sheet=a "
     "--transpose"
 )
+MOMENT_OPTIONS = "--no-center --weights=a --resume=a --save-moments=a"
 IGNORED_OPTIONS = {
     "eof f.nc": f"{TABLE_OPTIONS} --shape=3 --latitudes=a --times=a --channel=1 --alpha=mask",
     "eof a.png b.png": f"{TABLE_OPTIONS} --missing=0 --shape=3 --variable=v --longitudes=a",
@@ -14,7 +15,9 @@ IGNORED_OPTIONS = {
     "--no-normalize --maps=covariance --times=a --longitudes=a",
     "bands a.png": "--bits=4 --format=png",
     "fit f.csv": "--no-normalize --whiten --components=2,3",
-    "fit f.csv --covariance": "--no-center --ddof=0",
+    "fit f.csv --covariance": f"{MOMENT_OPTIONS} --ddof=0 --scores=a --pairwise --impute-missing",
+    "fit f.csv --pairwise": f"{MOMENT_OPTIONS} --impute-missing",
+    "fit f.csv -k 1 --impute-missing": MOMENT_OPTIONS,
     "efa f.csv -k 1 --rotation=none": "--no-normalize --seed=1",
     "check case.json reply.json": f"{TABLE_OPTIONS} --missing=0",
     "conform program --replay=case.json": "--seed=1 --precision=single",
