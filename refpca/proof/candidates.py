@@ -14,6 +14,7 @@ from .newton import GUARD_BITS, ClusterBasis, take_newton_step
 
 MAX_BITS = 1_700_000
 FLOAT_BITS = 50  # About as many bits as a solver in floats gets right.
+FIRST_STEP_BITS = 90  # A Newton step from floats gets about this many right, at usual gaps.
 MIN_GRADING_BITS = 20  # A diagonal whose magnitudes span less than this counts as not graded.
 
 
@@ -30,13 +31,13 @@ def generate_candidates(approximate_matrix: Callable[[int], Approximation]) -> I
 
     The first guess is found in floats, and each Newton step then about doubles its precision.
     """
-    a = approximate_matrix(2 * FLOAT_BITS).matrix
+    a = approximate_matrix(FIRST_STEP_BITS).matrix
     # If the values span 2^g, the entries of the vectors span 2^(g/2), and a proof costs g bits.
     grading_bits = _measure_grading(a)
     old_bits = FLOAT_BITS + grading_bits // 2 + GUARD_BITS
-    bits = 2 * FLOAT_BITS + grading_bits // 2
+    bits = FIRST_STEP_BITS + grading_bits // 2
     vectors = solve_in_floats(a, old_bits)
-    min_bits = 2 * FLOAT_BITS + grading_bits
+    min_bits = FIRST_STEP_BITS + grading_bits
     is_first_step = True
     while bits <= MAX_BITS:
         a = approximate_matrix(bits).matrix

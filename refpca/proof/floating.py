@@ -3,24 +3,21 @@
 from collections.abc import Callable
 from decimal import Decimal, localcontext
 from itertools import pairwise
-from math import ldexp, sin
+from math import hypot, sin, trunc
 from typing import cast
 
+from ..core.compat import dot
 from ..core.floats import MAX_EXPONENT
-from ..core.types import IntegerRows, Matrix
+from ..core.types import IntegerRows, Matrix, Vector
 from ..exact.decimals import compute_decimal_norm, make_decimal_context, round_to_decimal
-from ..linalg.conventions import argsort_descending, normalize_vector
-from ..linalg.householder import form_orthogonal_factor, tridiagonalize_matrix
+from ..linalg.conventions import argsort_descending
 from ..linalg.inverse_iteration import solve_shifted_system
-from ..linalg.tridiagonal_qr import (
-    compute_tridiagonal_eigenvalues,
-    diagonalize_tridiagonal,
-    solve_by_tridiagonal_qr,
-)
-from ..linalg.vectors import multiply_matrices
+from ..linalg.tridiagonal_qr import diagonalize_tridiagonal, solve_by_tridiagonal_qr
+from ..linalg.vectors import multiply_matrices, scale_to_unit_length, subtract_projections
 
 # With gaps above this, relative to the norm, one step of inverse iteration finds each vector.
 MIN_RELATIVE_GAP = 2.0**-20
+DEFLATION_TOLERANCE = 2.0**-32  # Dropping an off-diagonal entry e moves a value by e² / gap.
 MIN_INVERSE_ITERATION_ORDER = 12  # QR is faster on a smaller matrix.
 
 
@@ -29,27 +26,51 @@ def solve_in_floats(a: IntegerRows, bits: int) -> IntegerRows:
     # With the largest entries first, QR usually resolves even the small values of a graded matrix.
     order = argsort_descending([abs(row[i]) for i, row in enumerate(a)])
     scale = 1 << max(max(map(abs, row)) for row in a).bit_length()
-    vectors = _compute_eigenvectors([[a[i][j] / scale for j in order] for i in order])
+    floats = [[a[i][j] / scale for j in order] for i in order]
+    vectors = _solve_by_inverse_iteration(floats) or solve_by_tridiagonal_qr(floats)[1]
     inverse_order = sorted(range(len(order)), key=order.__getitem__)
-    exponent = min(bits, MAX_EXPONENT - 2)
-    shift = bits - exponent
-    return [[int(ldexp(x[j], exponent)) << shift for j in inverse_order] for x in vectors]
+    shift = max(0, bits - (MAX_EXPONENT - 2))
+    one = 2.0 ** (bits - shift)
+    return [[trunc(x[j] * one) << shift for j in inverse_order] for x in vectors]
 
 
-def _compute_eigenvectors(a: Matrix) -> Matrix:
-    """Return the eigenvectors by inverse iteration, or by QR if two values are close."""
+def _solve_by_inverse_iteration(a: Matrix) -> Matrix | None:
+    """Return the eigenvectors, or None if QR is the better method: as when two values are close."""
     if len(a) < MIN_INVERSE_ITERATION_ORDER:
-        return solve_by_tridiagonal_qr(a)[1]
-    d, e, reflectors = tridiagonalize_matrix(a)
-    basis = form_orthogonal_factor(reflectors, len(a), len(a))
-    values = compute_tridiagonal_eigenvalues(d, e)
+        return None
+    start = scale_to_unit_length([sin(k * k) for k in range(1, len(a) + 1)])  # It has no pattern.
+    d, e, basis = _run_lanczos(a, start)
+    if len(basis) < len(a):
+        return None
+    values = d[:]
+    diagonalize_tridiagonal(values, e[:], [], eps=DEFLATION_TOLERANCE)
     min_gap = MIN_RELATIVE_GAP * max(map(abs, values))
-    if all(upper - lower > min_gap for upper, lower in pairwise(values)):
-        start = [sin(k * k) for k in range(1, len(a) + 1)]  # Any vector without a pattern.
-        vectors = [normalize_vector(solve_shifted_system(d, e, value, start)) for value in values]
-        return multiply_matrices(vectors, basis)
-    diagonalize_tridiagonal(d, e, basis)
-    return basis
+    if any(upper - lower <= min_gap for lower, upper in pairwise(sorted(values))):
+        return None
+    vectors = [scale_to_unit_length(solve_shifted_system(d, e, x, start)) for x in values]
+    return multiply_matrices(vectors, basis)
+
+
+def _run_lanczos(a: Matrix, start: Vector) -> tuple[Vector, Vector, Matrix]:
+    """Return the diagonal d and off-diagonal e of the tridiagonal Q A Qᵀ, and the rows of Q.
+
+    Each row is A times the one before, made orthonormal to all earlier ones. If nearly nothing of
+    that product is left, as for a repeated eigenvalue, Q ends early. A has entries of at most 1.
+    """
+    d: Vector = []
+    e: Vector = []
+    basis = [start]
+    while True:
+        x = [dot(row, basis[-1]) for row in a]
+        d.append(dot(x, basis[-1]))
+        # Only the last two rows have large projections. The others' are rounding errors.
+        x = subtract_projections(x, basis[-2:])
+        weights = [dot(q, x) for q in basis]
+        x = [t - dot(weights, column) for t, column in zip(x, zip(*basis))]
+        if len(basis) == len(a) or hypot(*x) < MIN_RELATIVE_GAP:
+            return d, e, basis
+        e.append(hypot(*x))
+        basis.append(scale_to_unit_length(x))
 
 
 def solve_in_decimals(a: IntegerRows, bits: int) -> IntegerRows:

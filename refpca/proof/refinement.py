@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
-from math import ldexp
 from typing import overload
 
 from ..core.errors import ConvergenceError
@@ -74,8 +73,9 @@ class Proof:
 
     def normalize_signs(self) -> Proof:
         """Make the largest entry positive in each right singular vector, or else eigenvector."""
+        shift = self.bits - 64  # Longer integers could overflow a float.
         signs = [
-            get_leading_sign([ldexp(t >> self.bits - 64, -64) for t in x])
+            get_leading_sign([float(t >> shift) for t in x])
             for x in self.right_vectors or self.vectors
         ]
         return replace(
