@@ -43,7 +43,9 @@ def run_command(args: Namespace) -> CommandResult:
     with OutputFiles([args.model]) as outputs:
         model = load(args.model)
         if not isinstance(model, PCAModel):
-            raise DataError(args.model, "this is a checkpoint of moments, not a fitted model")
+            kind = type(model).__name__
+            reason = f"this file's type is {kind}, not a fitted model of a PCA, as export requires"
+            raise DataError(args.model, reason)
         scorer = export_model(
             model, args.language, args.prefix, args.precision, args.false_alarm_rate
         )

@@ -14,6 +14,7 @@ from ..io.models import DEFAULT_FALSE_ALARM_RATE, load
 from ..io.output import OutputFiles, format_csv
 from ..io.tables import TableOptions
 from ..reporting.formatting import format_cell
+from ..stats.moments import Moments
 from .inputs import build_table_options, match_columns, open_table
 from .monitor import Monitor
 from .options import add_result_options, add_table_options, parse_false_alarm_rate
@@ -44,10 +45,15 @@ def run_command(args: Namespace) -> CommandResult:
     if args.scores == "-":
         args.scores = None
     model = load(args.model)
-    if not isinstance(model, PCAModel):
+    if isinstance(model, Moments):
         raise ValueError(
             f"{args.model} is a checkpoint of moments, not a model: fit one with "
             f"`refpca fit FILE --resume {args.model} --save MODEL`"
+        )
+    if not isinstance(model, PCAModel):
+        raise ValueError(
+            f"{args.model} holds a model of type {type(model).__name__}, and this command takes "
+            "only a PCAModel: in Python, call refpca.load(path).transform(data)"
         )
     if args.false_alarm_rate or args.report or args.figures:
         output = generate_monitor_output(model, args)

@@ -86,7 +86,9 @@ def draw_parallel_analysis(observed: VectorLike, threshold: VectorLike) -> Figur
 
 def _get_spectrum(model: Decomposition) -> Spectrum:
     match model:
-        case PCA() | PCAModel() | EOF() | EOFModel():
+        case PCA() | EOF():
+            return _get_spectrum(model.model_)
+        case PCAModel() | EOFModel():
             return Spectrum(model.spectrum_, len(model.explained_variance_))
         case Decorrelation():
             return Spectrum(model.shares, len(model.shares))

@@ -2,13 +2,14 @@
 
 from ..core.compat import TYPE_CHECKING
 from ..core.floats import scale_by_power_of_two
-from ..core.immutable import Immutable
+from ..core.immutable import Immutable, copy_on_read
 from ..linalg.vectors import make_identity, multiply_matrices
 
 if TYPE_CHECKING:
     from ..core.types import Matrix
 
 
+@copy_on_read("factors", "rotation", "factor_correlation")
 class RotationResult(Immutable):
     """k rotated factors of p entries.
 

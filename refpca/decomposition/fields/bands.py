@@ -11,7 +11,7 @@ from ...core.arrays import ArrayStream
 from ...core.compat import TYPE_CHECKING, dot
 from ...core.errors import DataError
 from ...core.floats import check_overflow
-from ...core.immutable import Immutable
+from ...core.immutable import Immutable, copy_on_read
 from ...core.limits import MAX_PIXELS, check_size_limit
 from ...core.parameters import validate_ddof, validate_flag, validate_integer
 from ...exact.integers import convert_to_integer_matrix
@@ -109,6 +109,7 @@ class BandStack(Immutable):
         return list(map(self.mask.build_grid, self.pixels))
 
 
+@copy_on_read("shifts", "scales")
 class Levels(Immutable):
     """Bands without negative values: bands[k] = (Y[k] + shifts[k])·scales[k], rounded if scaled."""
 
@@ -132,6 +133,8 @@ class Levels(Immutable):
         ]
 
 
+@copy_on_read("transform", "variances", "shares", "covariance", "correlation")
+@copy_on_read("covariance_after", "correlation_after")
 class Decorrelation(Immutable, Summarized):
     """The new bands Y = G X. As in the lecture, X is not centered.
 

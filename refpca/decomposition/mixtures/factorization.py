@@ -10,7 +10,7 @@ from ...core.compat import TYPE_CHECKING, hypot
 from ...core.conversion import convert_table
 from ...core.errors import DataError
 from ...core.floats import EPS, check_overflow
-from ...core.immutable import Immutable
+from ...core.immutable import Immutable, copy_on_read
 from ...core.labels import get_names
 from ...core.limits import check_matrix_order, check_table_shape
 from ...core.parameters import validate_indices, validate_integer
@@ -111,6 +111,7 @@ def compute_misfit(samples: NumberRows, coefficients: Matrix, factors: Matrix) -
     return hypot(*distances)
 
 
+@copy_on_read("samples", "coefficients", "factors", "singular_values")
 class Factorization(Immutable, Summarized):
     """samples ≈ coefficients · factors. Its methods return other factorizations of the samples.
 
@@ -264,8 +265,8 @@ class Factorization(Immutable, Summarized):
         """Return the indices of the factors whose terms in C F exceed rounding errors."""
         indices = [
             k
-            for k, column in enumerate(zip(*self.coefficients))
-            if hypot(*column) * hypot(*self.factors[k]) > self.subspace.tolerance
+            for k, (column, factor) in enumerate(zip(zip(*self.coefficients), self.factors))
+            if hypot(*column) * hypot(*factor) > self.subspace.tolerance
         ]
         return indices or [0]
 
@@ -275,6 +276,7 @@ class Factorization(Immutable, Summarized):
         return Factorization(self.subspace, factors, coefficients, self.misfit)
 
 
+@copy_on_read("factor_distances")
 class GivenFactorization(Factorization):
     """A factorization by factors that the caller chose.
 
@@ -295,6 +297,7 @@ class GivenFactorization(Factorization):
         document.add_table(["", "outside the subspace"], list(zip(names, self.factor_distances)))
 
 
+@copy_on_read("members", "proportions", "outside")
 class EndMemberFactorization(Factorization):
     """A factorization whose factors are samples, projected on the subspace that fits best.
 
