@@ -1,15 +1,18 @@
 """Type aliases. Modules that run on MicroPython import them under `if TYPE_CHECKING`."""
 
-__lazy_modules__ = ["collections.abc", "fractions", "typing"]
+__lazy_modules__ = ["collections.abc", "fractions", "typing", "refpca.core.protocols"]
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import IO, Any
+from typing import IO, Any, SupportsFloat
 
-# Users' data, in any container that `conversion` accepts.
-type ArrayLike = Any
-type TableLike = ArrayLike  # Two-dimensional: a sample in each row.
-type VectorLike = ArrayLike  # One-dimensional.
+from .protocols import LazyFrame, Shaped
+
+# Users' data, in any container that `conversion` accepts. None marks a missing value.
+type VectorLike = Iterable[object] | Shaped | None  # Numbers or names, or an omitted argument.
+type TableLike = Iterable[Iterable[SupportsFloat | None] | Shaped] | Shaped | LazyFrame
+type FramesLike = TableLike | Iterable[TableLike] | Iterable[Iterable[TableLike]]
+type ArrayLike = Any  # Any of those, or a part of one, while it is being inspected.
 type Parameter = Any  # An argument as a user gave it, not yet validated.
 type JSONValue = Any  # A value parsed from a user's JSON file, not yet validated.
 

@@ -1,8 +1,9 @@
 """What `PCA`, `EOF` and `FactorAnalysis` share: an estimator holds parameters and fits a model."""
 
+__lazy_modules__ = ["typing"]
+
 from ..core.compat import TYPE_CHECKING, import_module, wraps
 from ..core.errors import NotFittedError, ParameterError
-from ..core.immutable import Immutable
 from ..reporting.document import Document, Summarized
 
 if TYPE_CHECKING:
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from ..core.types import Parameter
 
 
-class Model(Immutable, Summarized):
+class Model(Summarized):
     """The result of a fit. `refpca.save` and `pickle` store it in a versioned format."""
 
     def __reduce__(self) -> Any:
