@@ -70,7 +70,7 @@ def validate_factor_count(n_factors: Parameter, table: Table) -> int:
     return validate_integer("n_factors", n_factors, 1, max_count)
 
 
-class Subspace(Immutable):
+class BestFitSubspace(Immutable):
     """The k-dimensional subspace that fits a table of samples best.
 
     Attributes:
@@ -91,14 +91,14 @@ class Subspace(Immutable):
         self.rank = len([s for s in singular_values[: len(basis)] if s > self.tolerance])
 
 
-def compute_subspace(table: Table, count: int) -> Subspace:
+def compute_subspace(table: Table, count: int) -> BestFitSubspace:
     """Return the best subspace of `count` dimensions."""
     # The SVD of S is a PCA without centering, whose singular values are √(n·variance).
     scatter = compute_scatter(Moments(table.rows), center=False, scale=False, ddof=0)
     eigenpairs = solve_by_default_route(scatter, count)
     basis = [vector for _, vector in zip(range(count), eigenpairs.vectors)]
     singular_values = [round_sqrt_ratio(n * table.shape[0], d) for n, d in eigenpairs.values]
-    return Subspace(table, singular_values, basis)
+    return BestFitSubspace(table, singular_values, basis)
 
 
 def compute_misfit(samples: NumberRows, coefficients: Matrix, factors: Matrix) -> float:
@@ -124,7 +124,7 @@ class Factorization(Immutable, Summarized):
     """
 
     def __init__(
-        self, subspace: Subspace, factors: Matrix, coefficients: Matrix, misfit: float
+        self, subspace: BestFitSubspace, factors: Matrix, coefficients: Matrix, misfit: float
     ) -> None:
         check_overflow([x for row in factors + coefficients for x in row])
         self.subspace = subspace
@@ -228,7 +228,7 @@ class Factorization(Immutable, Summarized):
         coordinates = multiply_matrices(self.samples, transpose_matrix(basis))
         simplex = find_largest_simplex(coordinates, self.singular_values[:rank])
         factors = multiply_matrices([coordinates[i] for i in simplex.vertices], basis)
-        subspace = Subspace(self.subspace.table, self.singular_values, basis)
+        subspace = BestFitSubspace(self.subspace.table, self.singular_values, basis)
         return EndMemberFactorization(subspace, factors, simplex.coefficients, simplex.vertices)
 
     def mixing_line(self) -> Matrix:
@@ -284,7 +284,7 @@ class GivenFactorization(Factorization):
         factor_distances: the sine of each factor's angle to the subspace that fits the samples.
     """
 
-    def __init__(self, subspace: Subspace, factors: Matrix, coefficients: Matrix) -> None:
+    def __init__(self, subspace: BestFitSubspace, factors: Matrix, coefficients: Matrix) -> None:
         misfit = compute_misfit(subspace.table.rows, coefficients, factors)
         super().__init__(subspace, factors, coefficients, misfit)
         basis = subspace.basis[: subspace.rank]
@@ -309,7 +309,7 @@ class EndMemberFactorization(Factorization):
     """
 
     def __init__(
-        self, subspace: Subspace, factors: Matrix, coefficients: Matrix, members: list[int]
+        self, subspace: BestFitSubspace, factors: Matrix, coefficients: Matrix, members: list[int]
     ) -> None:
         super().__init__(subspace, factors, coefficients, subspace.misfit)
         totals = list(map(sum, coefficients))
