@@ -34,7 +34,7 @@ def add_diamantidis_lecture(document: Document) -> None:
     )
     x1, x2 = zip(*lecture_data.DIAMANTIDIS)
     result = decorrelate([x1, x2], ddof=0)
-    pca = PCA(ddof=0, solver="charpoly").fit(lecture_data.DIAMANTIDIS)
+    pca = PCA(ddof=0, solver="charpoly").fit(lecture_data.DIAMANTIDIS).model_
     first, second = pca.components_
     comparisons = [
         Comparison("means", ILLEGIBLE, pca.mean_),
@@ -66,7 +66,7 @@ def add_mobasher_lecture(document: Document) -> None:
     rows = lecture_data.MOBASHER
     document.add_heading("Mobasher, Principal Component Analysis")
     document.add_paragraph(f"The rows are {rows}. The divisor is n - 1.")
-    pca = PCA().fit(rows)
+    pca = PCA().fit(rows).model_
     scores = [row[0] for row in pca.transform(rows)]
     comparisons = [
         Comparison(f"covariance, row {number}", ILLEGIBLE, row)
@@ -82,7 +82,7 @@ def add_mobasher_lecture(document: Document) -> None:
     _add_comparisons(document, comparisons)
     document.add_paragraph(
         "Misprint: slide 9 divides by n, but the example by n - 1. With n the first eigenvalue "
-        f"is {PCA(ddof=0).fit(rows).explained_variance_[0]:.3f}."
+        f"is {PCA(ddof=0).fit(rows).model_.explained_variance_[0]:.3f}."
     )
 
 
@@ -139,7 +139,7 @@ def _compare_varimax(
 
 def _compare_image_sequence() -> list[Comparison]:
     clean, noisy = lecture_data.generate_image_sequence()
-    eof = EOF(3).fit(noisy)
+    eof = EOF(3).fit(noisy).model_
     clean_cells = _flatten_frames(clean)
     noise_before = dist(_flatten_frames(noisy), clean_cells)
     noise_after = dist(_flatten_frames(eof.reconstruct()), clean_cells)
