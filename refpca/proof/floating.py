@@ -18,6 +18,7 @@ from ..linalg.vectors import multiply_matrices, scale_to_unit_length, subtract_p
 # With gaps above this, relative to the norm, one step of inverse iteration finds each vector.
 MIN_RELATIVE_GAP = 2.0**-20
 DEFLATION_TOLERANCE = 2.0**-32  # Dropping an off-diagonal entry e moves a value by e² / gap.
+MAX_ORTHOGONALITY_ERROR = 2.0**-48  # Of a Lanczos vector: a few rounding errors.
 MIN_INVERSE_ITERATION_ORDER = 12  # QR is faster on a smaller matrix.
 
 
@@ -66,7 +67,8 @@ def _run_lanczos(a: Matrix, start: Vector) -> tuple[Vector, Vector, Matrix]:
         # Only the last two rows have large projections. The others' are rounding errors.
         x = subtract_projections(x, basis[-2:])
         weights = [dot(q, x) for q in basis]
-        x = [t - dot(weights, column) for t, column in zip(x, zip(*basis))]
+        if hypot(*weights) > MAX_ORTHOGONALITY_ERROR * hypot(*x):
+            x = [t - dot(weights, column) for t, column in zip(x, zip(*basis))]
         if len(basis) == len(a) or hypot(*x) < MIN_RELATIVE_GAP:
             return d, e, basis
         e.append(hypot(*x))

@@ -87,8 +87,9 @@ def take_newton_step(
                 corrections[i][j] = -(product << bits) >> (2 * old_bits + 1)
             corrections[i][i] += 1 << (bits - 1)
     changes = multiply(corrections, transpose_integers(vectors), old_bits)
+    added_bits = bits - old_bits
     vectors = [
-        [(t << (bits - old_bits)) + change for t, change in zip(x, x_changes)]
+        [(t << added_bits) + change for t, change in zip(x, x_changes)]
         for x, x_changes in zip(vectors, changes)
     ]
 
@@ -133,7 +134,7 @@ def _multiply_in_integers(left: IntegerRows, right: IntegerRows, bits: int) -> I
 def _multiply_in_floats(left: IntegerRows, right: IntegerRows, bits: int) -> IntegerRows:
     """Return left[i]·right[j] / 2^bits, to the precision of a float."""
     scale = 2.0**-bits
-    units = [[t * scale for t in x] for x in right]
+    units = [[scale * t for t in x] for x in right]
     rows = [list(map(float, row)) for row in left]
     return [[floor(dot(row, x)) for x in units] for row in rows]
 
@@ -144,7 +145,7 @@ def _discard_large_corrections(row: list[int], values: list[int], i: int, bits: 
     limit = 1 << (bits - SEPARATION_BITS)
     max_gap = 0
     for j, correction in enumerate(row):
-        if not -limit < correction < limit:
+        if abs(correction) >= limit:
             row[j] = 0
             max_gap = max(max_gap, abs(values[i] - values[j]))
     return max_gap
