@@ -82,7 +82,10 @@ def configure_parser(parser: ArgumentParser) -> None:
 
 def run_command(args: Namespace) -> CommandResult:
     """Diagnose the correlations, choose the number of factors, and fit and rotate them."""
-    check_options(args)
+    if args.k is not None and args.k < 1:
+        raise ValueError(f"-k must be at least 1; got {args.k}")
+    if args.covariance and args.n_samples is None and args.k is None:
+        raise ValueError("give -k, or --n-samples so that parallel analysis can choose it")
     has_figures = bool(args.report or args.figures)
     with OutputFiles([args.file]) as outputs, open_table(args.file, args) as table:
         scores_file = args.scores and outputs.open_file(args.scores)
@@ -106,20 +109,6 @@ def run_command(args: Namespace) -> CommandResult:
     fields = get_attributes(model, MODEL_ATTRIBUTES) | diagnostics.describe_results()
     fields |= {"method": args.method, "rotation": args.rotation, "normalize": args.normalize}
     return CommandResult(format_json(fields | describe_table(table) | {"notes": notes}))
-
-
-def check_options(args: Namespace) -> None:
-    """Raise ValueError if the options contradict each other."""
-    if args.k is not None and args.k < 1:
-        raise ValueError(f"-k must be at least 1; got {args.k}")
-    if args.covariance and (args.scores or args.pairwise):
-        raise ValueError("--scores and --pairwise need rows of data, and --covariance has none")
-    if args.n_samples is not None and not (args.covariance or args.pairwise):
-        raise ValueError(
-            "--n-samples is for --covariance or --pairwise: otherwise rows are counted"
-        )
-    if args.covariance and args.n_samples is None and args.k is None:
-        raise ValueError("give -k, or --n-samples so that parallel analysis can choose it")
 
 
 def read_correlations(table: TableReader, args: Namespace) -> tuple[Correlations, list[Row]]:

@@ -110,7 +110,8 @@ class Analysis:
 
 def run_command(args: Namespace) -> CommandResult:
     """Factorize or unmix the samples."""
-    _check_options(args)
+    if args.nonnegative and args.k is None:
+        raise ValueError("--nonnegative needs -k, the number of factors")
     input_paths = filter(None, [args.file, args.transform, args.factors, args.unmix])
     with OutputFiles(input_paths) as outputs, open_table(args.file, args) as table:
         samples = table.read_samples()
@@ -146,20 +147,6 @@ def _align_fields(fields: JSONObject, samples: Samples) -> JSONObject:
         elif isinstance(values, list) and key == "members":
             aligned[key] = [samples.numbers[index] - 1 for index in values]
     return aligned
-
-
-def _check_options(args: Namespace) -> None:
-    """Refuse a combination in which an option would have no effect."""
-    if args.rotate and any(
-        [args.end_members, args.nonnegative, args.transform, args.factors, args.unmix]
-    ):
-        raise ValueError("--rotate can be combined with no method other than --rotation")
-    if args.normalize and not (args.rotate or args.rotation):
-        raise ValueError("--normalize needs --rotation or --rotate")
-    if args.nonnegative and args.k is None:
-        raise ValueError("--nonnegative needs -k, the number of factors")
-    if args.unmix and args.k is not None:
-        raise ValueError("--unmix uses every end member in its file, so it takes no -k")
 
 
 def _analyze_proportions(args: Namespace, table: TableReader, samples: Samples) -> Analysis:

@@ -43,7 +43,18 @@ def _generate_rules(command: str, args: Namespace) -> Iterator[Rule]:
                 yield ["normalize"], "without --rotation"
             if not (args.scores or args.save or args.json or has_figures):
                 yield ["whiten"], "without --scores, --save, --json, --report or --figures"
+        case "factors":
+            if args.end_members or args.nonnegative or args.transform or args.factors or args.unmix:
+                yield ["rotate"], "with a method other than --rotation"
+            if not (args.rotate or args.rotation):
+                yield ["normalize"], "without --rotation or --rotate"
+            if args.unmix:
+                yield ["k"], "with --unmix, which uses every end member in its file"
         case "efa":
+            if args.covariance:
+                yield ["scores", "pairwise"], "with --covariance"
+            elif not args.pairwise:
+                yield ["n_samples"], "without --covariance or --pairwise"
             if not args.rotation:
                 yield ["normalize"], "with --rotation none"
             if args.k is not None and not has_figures:

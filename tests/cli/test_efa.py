@@ -90,7 +90,7 @@ def test_report_has_the_scree_plot_and_the_heat_map(run_efa, working_directory):
     [
         (["-k", 8], ROWS, "at most 7"),
         (["-k", 0], ROWS, "-k must be"),
-        (["--n-samples", 9], ROWS, "--n-samples is for"),
+        (["--n-samples", 9], ROWS, "--n-samples has no effect"),
         (["-k", 2], [[*row[:11], row[0]] for row in ROWS], "'a1', 'c4' are linearly dependent"),
         ([], NOISE, "no factor above chance"),
         (["--covariance"], refpca.correlation_matrix(ROWS), "give -k, or --n-samples"),
