@@ -37,6 +37,11 @@ def round_sqrt_ratio(numerator: int, denominator: int) -> float:
     return round_ratio(2 * root + 1, 2, -shift)
 
 
+def round_up_root(square: int) -> int:
+    """Return the least integer that is at least √square."""
+    return isqrt(square - 1) + 1 if square > 0 else 0
+
+
 def round_difference(x: Number, ratio: Ratio) -> float:
     """Return the float nearest x - ratio."""
     numerator, denominator = get_integer_ratio(x)

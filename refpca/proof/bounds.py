@@ -14,6 +14,7 @@ from ..core.compat import dot
 from ..core.types import IntegerRows
 from ..exact.integers import transpose_integers
 from ..exact.products import compute_gram_matrix, compute_inner_products
+from ..exact.rounding import round_up_root
 
 
 @dataclass(frozen=True)
@@ -111,8 +112,7 @@ def compute_images(a: IntegerRows, vectors: IntegerRows) -> IntegerRows:
 
 def bound_norm(vectors: IntegerRows) -> int:
     """Return the Frobenius norm, rounded up."""
-    squared_norm = sum(dot(x, x) for x in vectors)
-    return isqrt(squared_norm - 1) + 1 if squared_norm else 0
+    return round_up_root(sum(dot(x, x) for x in vectors))
 
 
 def bound_orthogonality_error(vectors: IntegerRows, bits: int) -> Fraction:

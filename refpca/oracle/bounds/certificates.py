@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from math import isqrt
 
 from ...core.floats import EPS
+from ...exact.rounding import round_up_root
 from .enclosures import (
     Complement,
     RitzValues,
@@ -15,7 +16,7 @@ from .enclosures import (
     compute_ritz_values,
     enclose_spectrum,
 )
-from .fixed_point import FixedMatrix, compute_gram_rows, round_up_root
+from .fixed_point import FixedMatrix, compute_gram_rows
 from .inertia import InertiaTest, Interval, bound_complement
 from .residuals import Evidence
 from .spectrum import Spectrum

@@ -11,13 +11,13 @@ from fractions import Fraction
 from math import ceil, hypot, isqrt, sumprod
 
 from ...core.types import Vector
+from ...exact.rounding import round_up_root
 from .fixed_point import (
     VECTOR_BITS,
     FixedMatrix,
     compute_exact_product,
     compute_squared_length,
     convert_vector,
-    round_up_root,
 )
 from .inertia import Interval
 from .residuals import Evidence, PairSums

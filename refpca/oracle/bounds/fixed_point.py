@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, repeat
-from math import frexp, isqrt, ldexp, sumprod
+from math import frexp, ldexp, sumprod
 
 from ...core.floats import MAX_EXACT_INTEGER
 from ...core.types import IntegerRows, Matrix, NumberRows, Vector
 from ...exact.integers import IntegerMatrix, convert_to_integer_matrix, mirror_lower_triangle
 from ...exact.products import compute_inner_products
-from ...exact.rounding import compute_ratio_exponent, shift_ratio
+from ...exact.rounding import compute_ratio_exponent, round_up_root, shift_ratio
 from ..progress import report_progress
 
 # These lengths fill three and two of the 30-bit digits of CPython's integers.
@@ -42,11 +42,6 @@ class FixedMatrix:
     def build_transpose(self) -> FixedMatrix:
         """Return Aᵀ."""
         return FixedMatrix(list(map(list, zip(*self.integers))), self.unit, self.error)
-
-
-def round_up_root(square: int) -> int:
-    """Return the least integer that is at least √square."""
-    return isqrt(square - 1) + 1 if square > 0 else 0
 
 
 def compute_exact_product(x: Sequence[int], y: Sequence[int]) -> int:

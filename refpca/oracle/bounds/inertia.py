@@ -12,6 +12,7 @@ from math import ceil, floor, fsum, hypot, isfinite, ldexp, sqrt, sumprod
 from operator import mul
 
 from ...core.types import IntegerRows, Matrix, Vector
+from ...exact.rounding import round_up_root
 from ...linalg.vectors import orthogonalize_vector
 from ..progress import report_progress
 from .fixed_point import (
@@ -20,7 +21,6 @@ from .fixed_point import (
     compute_exact_product,
     compute_squared_length,
     convert_vector,
-    round_up_root,
 )
 
 UNIT_ROUNDOFF = Fraction(1, 1 << 53)

@@ -5,13 +5,13 @@ from fractions import Fraction
 from math import floor
 
 from ...core.types import IntegerRows, Matrix
+from ...exact.rounding import round_up_root
 from .fixed_point import (
     VECTOR_BITS,
     compute_exact_product,
     compute_gram_rows,
     compute_squared_length,
     convert_vector,
-    round_up_root,
 )
 
 UNIT_SQUARE = 1 << 2 * VECTOR_BITS  # x·x for a unit vector.
