@@ -37,9 +37,30 @@ def apply_reflectors(x: Vector, reflectors: list[Reflector]) -> Vector:
     """Return H₁ H₂ ... x: a vector of the reduced matrix, in the original coordinates."""
     x = x[:]
     for v, beta in reversed(reflectors):
-        start = -len(v)
-        x[start:] = reflect_vector(x[start:], v, beta)
+        x[-len(v) :] = reflect_vector(x[-len(v) :], v, beta)
     return x
+
+
+def apply_reflectors_to_all(vectors: Matrix, reflectors: list[Reflector]) -> Matrix:
+    """Return `apply_reflectors` of each vector; for many vectors, by inner products alone.
+
+    The result is x - Σ wⱼ vⱼ. From the last reflector on, wⱼ = βⱼ (vⱼᵀx - Σ wᵢ vᵢᵀvⱼ) over i > j.
+    """
+    if 3 * len(vectors) <= len(reflectors) or not reflectors:
+        return [apply_reflectors(x, reflectors) for x in vectors]
+    steps: list[tuple[Vector, float, Vector]] = []
+    for v, beta in reversed(reflectors):
+        steps.append((v, beta, [dot(u, v[-len(u) :]) for u, _, _ in steps]))
+    # Row i holds entry i of v₁, v₂, ..., for those that reach it.
+    entries = [[v[i] for v, _ in reflectors if len(v) >= -i] for i in range(-len(vectors[0]), 0)]
+    results = []
+    for x in vectors:
+        weights: Vector = []
+        for v, beta, products in steps:
+            weights.append(beta * (dot(v, x[-len(v) :]) - dot(products, weights)))
+        weights.reverse()
+        results.append([t - dot(row, weights[: len(row)]) for t, row in zip(x, entries)])
+    return results
 
 
 def form_orthogonal_factor(

@@ -16,7 +16,7 @@ from ..exact.rounding import round_ratio, shift_ratio
 from .conventions import argsort_descending, normalize_vector, orthonormalize_vectors
 from .eigenpairs import Eigenpairs
 from .hestenes import orthogonalize_columns
-from .householder import apply_reflectors, tridiagonalize_matrix
+from .householder import apply_reflectors, apply_reflectors_to_all, tridiagonalize_matrix
 from .inverse_iteration import find_eigenvectors, solve_shifted_system
 from .tridiagonal_qr import compute_tridiagonal_eigenvalues
 from .vectors import multiply_matrices, orthogonalize_vector
@@ -121,7 +121,7 @@ class Spectrum:
     def find_basis(self, count: int) -> Matrix:
         """Return orthonormal vectors for the first `count` values, with residuals of about ε·λ₁."""
         vectors = find_eigenvectors(self.d, self.e, self.values[:count])
-        return [apply_reflectors(x, self.reflectors) for x in vectors]
+        return apply_reflectors_to_all(vectors, self.reflectors)
 
     def needs_refinement(self, count: int) -> bool:
         """Return whether the error in the span of `find_basis(count)` can affect A V."""

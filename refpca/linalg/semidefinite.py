@@ -5,7 +5,7 @@ condition number of L, so L can be rounded where A cannot. It is computed at 200
 one-sided Jacobi rotations then make its columns orthogonal.
 """
 
-from ..core.compat import TYPE_CHECKING, bit_length, dot, get_integer_ratio, isqrt
+from ..core.compat import MICROPYTHON, TYPE_CHECKING, bit_length, dot, get_integer_ratio, isqrt
 from ..core.errors import ConvergenceError
 from ..exact.rounding import round_ratio, shift_ratio
 from .conventions import argsort_descending, normalize_vector
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ..core.types import IntegerRows
     from ..exact.integers import IntegerMatrix
 
-MIN_TRIDIAGONAL_ORDER = 24  # From this order on, the route of leading.py is tried first.
+MIN_TRIDIAGONAL_ORDER = 24  # From this order on, CPython tries the route of leading.py first.
 INITIAL_BITS = 200  # Enough for a condition number of 10¹⁸ in L.
 GUARD_BITS = 80  # A pivot is used only if it exceeds its rounding error by this many bits.
 MAX_DOUBLINGS = 14
@@ -30,8 +30,8 @@ def solve_semidefinite(a: IntegerMatrix, count: int, get_rank: Callable[[int], i
     The values after the last vector are accurate relative to the largest, and may include zeros.
     `get_rank` is as for `compute_cholesky_factor`.
     """
-    if len(a.numerators) >= MIN_TRIDIAGONAL_ORDER:
-        from .leading import solve_for_leading  # MicroPython has no lazy imports.
+    if not MICROPYTHON and len(a.numerators) >= MIN_TRIDIAGONAL_ORDER:
+        from .leading import solve_for_leading  # Small bundles leave this module out.
 
         if eigenpairs := solve_for_leading(a, count, get_rank):
             return eigenpairs
