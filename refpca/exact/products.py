@@ -4,7 +4,7 @@ Idea: pack several vectors into one vector of long integers, as digits that are 
 inner product. One multiplication then does the work of several, with less interpreter overhead.
 """
 
-from ..core.compat import TYPE_CHECKING, bit_length, dot
+from ..core.compat import MICROPYTHON, TYPE_CHECKING, bit_length, dot
 from .integers import mirror_lower_triangle
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def compute_inner_products(
     """
     # Packing repays its cost on many vectors, and sooner if the integers are long.
     min_vector_count = 7 if abs(right[0][0]) >> 30 else 13
-    if len(right[0]) > 12 and len(right) >= min_vector_count:
+    if not MICROPYTHON and len(right[0]) > 12 and len(right) >= min_vector_count:
         return _compute_packed_products(left, right, lower)
     return [[dot(x, y) for y in (right[: i + 1] if lower else right)] for i, x in enumerate(left)]
 

@@ -4,7 +4,7 @@ Idea: the rank modulo a prime is a lower bound, and null vectors that pass an ex
 upper bound. The two usually meet, at little cost. If they do not, Bareiss's elimination decides.
 """
 
-from ..core.compat import TYPE_CHECKING, dot, gcd, isqrt, lcm
+from ..core.compat import MICROPYTHON, TYPE_CHECKING, dot, gcd, isqrt, lcm
 
 if TYPE_CHECKING:
     from ..core.types import IntegerRows, Ratio
@@ -22,7 +22,7 @@ def compute_rank(rows: IntegerRows, upper_bound: int | None = None) -> int:
     lower_bound = count_pivots(rows, SMALL_PRIME)
     if lower_bound in (upper_bound, sum(map(any, rows))):
         return lower_bound
-    if _has_null_vectors(rows, len(rows[0]) - lower_bound):
+    if not MICROPYTHON and _has_null_vectors(rows, len(rows[0]) - lower_bound):
         return lower_bound
     return count_pivots(list(map(remove_common_factor, rows)))
 

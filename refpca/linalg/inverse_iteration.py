@@ -7,13 +7,11 @@ section 8.2.2. T has the diagonal d, the off-diagonal e, and a norm of about 1.
 
 from math import sqrt
 
-from ..core.compat import TYPE_CHECKING, dot
+from ..core.compat import dot
 from ..core.floats import EPS
+from ..core.types import Matrix, Vector
 from .givens import compute_givens_rotation
 from .vectors import orthogonalize_vector, scale_to_unit_length
-
-if TYPE_CHECKING:
-    from ..core.types import Matrix, Vector
 
 STEP_COUNT = 2  # Each step gains about as many digits as a float has.
 

@@ -7,10 +7,13 @@ values. Its columns are nearly orthogonal, so one-sided Jacobi has little left t
 product is exact each value is accurate relative to itself.
 """
 
+from collections.abc import Callable, Iterable
 from math import floor, ldexp, sqrt
 
-from ..core.compat import TYPE_CHECKING, bit_length, dot, get_integer_ratio, hypot
+from ..core.compat import bit_length, dot, get_integer_ratio, hypot
 from ..core.floats import EPS, PRECISION
+from ..core.types import IntegerRows, Matrix, Vector
+from ..exact.integers import IntegerMatrix
 from ..exact.products import compute_inner_products
 from ..exact.rounding import round_ratio, shift_ratio
 from .conventions import argsort_descending, normalize_vector, orthonormalize_vectors
@@ -18,14 +21,9 @@ from .eigenpairs import Eigenpairs
 from .hestenes import orthogonalize_columns
 from .householder import apply_reflectors, apply_reflectors_to_all, tridiagonalize_matrix
 from .inverse_iteration import find_eigenvectors, solve_shifted_system
+from .semidefinite import VECTOR_BITS
 from .tridiagonal_qr import compute_tridiagonal_eigenvalues
 from .vectors import multiply_matrices, orthogonalize_vector
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-    from ..core.types import IntegerRows, Matrix, Vector
-    from ..exact.integers import IntegerMatrix
 
 MIN_VALUE_RATIO = EPS**0.625  # Of λ to λ₁: at 1e-10, an error of ε·λ₁ leaves λ five digits.
 MIN_UNREFINED_RATIO = EPS**0.45  # Of λ to λ₁: above 1e-7, (ε·λ₁/λ)² is well below ε.
@@ -33,7 +31,6 @@ MAX_FLAT_RATIO = 16  # Up to this λ₁/λ, an error of ε·λ₁ is also only a
 MIN_GAP = 64  # After the last value of a basis, in rounding errors: a Newton step gains 3 digits.
 MAX_REFINEMENTS = 7  # None or one is usual.
 ROW_BITS = 17 * PRECISION // 10  # A row in fixed point resolves ε·MIN_VALUE_RATIO.
-VECTOR_BITS = PRECISION + 7  # A unit vector in fixed point keeps all that its floats hold.
 
 
 def solve_for_leading(

@@ -7,6 +7,7 @@ one-sided Jacobi rotations then make its columns orthogonal.
 
 from ..core.compat import MICROPYTHON, TYPE_CHECKING, bit_length, dot, get_integer_ratio, isqrt
 from ..core.errors import ConvergenceError
+from ..core.floats import PRECISION
 from ..exact.rounding import round_ratio, shift_ratio
 from .conventions import argsort_descending, normalize_vector
 from .eigenpairs import Eigenpairs
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from ..exact.integers import IntegerMatrix
 
 MIN_TRIDIAGONAL_ORDER = 24  # From this order on, CPython tries the route of leading.py first.
+VECTOR_BITS = PRECISION + 7  # A unit vector in fixed point keeps all that its floats hold.
 INITIAL_BITS = 200  # Enough for a condition number of 10¹⁸ in L.
 GUARD_BITS = 80  # A pivot is used only if it exceeds its rounding error by this many bits.
 MAX_DOUBLINGS = 14
@@ -31,7 +33,7 @@ def solve_semidefinite(a: IntegerMatrix, count: int, get_rank: Callable[[int], i
     `get_rank` is as for `compute_cholesky_factor`.
     """
     if not MICROPYTHON and len(a.numerators) >= MIN_TRIDIAGONAL_ORDER:
-        from .leading import solve_for_leading  # Small bundles leave this module out.
+        from .leading import solve_for_leading  # CPython only.
 
         if eigenpairs := solve_for_leading(a, count, get_rank):
             return eigenpairs

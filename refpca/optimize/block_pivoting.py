@@ -7,11 +7,12 @@ nonnegative matrix factorization: an active-set-like method and comparisons", 20
 """
 
 from collections.abc import Callable, Iterable
-from math import sqrt, sumprod
+from math import sumprod
 
 from ..core.errors import ConvergenceError
 from ..core.floats import EPS
 from ..core.types import Matrix, Vector
+from ..linalg.cholesky import factor_positive_definite, solve_lower_triangular
 from ..linalg.vectors import select_submatrix
 
 MAX_PIVOTS = 1000  # A few are usual.
@@ -106,28 +107,16 @@ class _CholeskyFactor:
     """L with L Lᵀ = A. The diagonal is raised by a relative `ridge`, so A may be singular."""
 
     def __init__(self, a: Matrix, ridge: float) -> None:
-        self.rows: Matrix = []  # The entries left of the diagonal.
-        self.diagonal: Vector = []
-        for i, row in enumerate(a):
-            factor_row = _solve_lower_triangular(self.rows, self.diagonal, row)
-            pivot = (row[i] * (1 + ridge) or 1.0) - sumprod(factor_row, factor_row)
-            if not pivot > 0:
-                raise ArithmeticError("the matrix is not positive semidefinite")
-            self.rows.append(factor_row)
-            self.diagonal.append(sqrt(pivot))
+        raised_diagonal = [row[i] * (1 + ridge) or 1.0 for i, row in enumerate(a)]
+        factor = factor_positive_definite(a, raised_diagonal)
+        if factor is None:
+            raise ArithmeticError("the matrix is not positive semidefinite")
+        self.rows, self.diagonal = factor
         # With its rows and columns reversed, Lᵀ is lower triangular too.
         indices = range(len(a) - 1, -1, -1)
         self.reversed_rows = [[self.rows[i][j] for i in indices if i > j] for j in indices]
         self.reversed_diagonal = self.diagonal[::-1]
 
     def solve_system(self, b: Vector) -> Vector:
-        y = _solve_lower_triangular(self.rows, self.diagonal, b)
-        return _solve_lower_triangular(self.reversed_rows, self.reversed_diagonal, y[::-1])[::-1]
-
-
-def _solve_lower_triangular(rows: Matrix, diagonal: Vector, b: Vector) -> Vector:
-    """Return x with L x = b, given the rows of L left of its diagonal."""
-    x: Vector = []
-    for row, pivot, value in zip(rows, diagonal, b):
-        x.append((value - sumprod(row, x)) / pivot)
-    return x
+        y = solve_lower_triangular(self.rows, self.diagonal, b)
+        return solve_lower_triangular(self.reversed_rows, self.reversed_diagonal, y[::-1])[::-1]

@@ -1,6 +1,7 @@
 """The default solver on wide tables, and at the orders where it uses the tridiagonal form."""
 
 from functools import cache
+from math import pi, sin
 from random import Random
 
 import pytest
@@ -8,6 +9,8 @@ from pytest import approx
 
 from refpca import PCA
 from refpca.linalg import semidefinite
+from refpca.linalg.conventions import normalize_vector
+from refpca.linalg.leading import Spectrum
 from refpca.oracle.generators import MatrixGenerator, scale_matrix
 from validation import inputs, reference
 from validation.metrics import compute_max_difference, compute_relative_error
@@ -123,6 +126,15 @@ def test_all_components_need_no_cholesky_factor(kind, shape, monkeypatch):
     expected = PCA(solver="exact").fit(rows).components_
     monkeypatch.setattr(semidefinite, "_factor_in_fixed_point", None)
     assert compute_max_difference(PCA().fit(rows).components_[:23], expected[:23]) < 1e-12
+
+
+@pytest.mark.parametrize("count", [1, 8])
+def test_reflectors_recover_the_eigenvectors_of_the_original_matrix(count):
+    a = [[float(min(i, j) + 1) for j in range(8)] for i in range(8)]
+    # The inverse of this matrix is a second difference, whose eigenvectors are sines.
+    sines = [[sin((2 * k + 1) * (j + 1) * pi / 17) for j in range(8)] for k in range(count)]
+    actual = map(normalize_vector, Spectrum([[x / 32 for x in row] for row in a]).find_basis(count))
+    assert compute_max_difference(list(actual), list(map(normalize_vector, sines))) < 1e-13
 
 
 @pytest.mark.parametrize("solver", ["auto", "charpoly", "exact"])
