@@ -27,7 +27,7 @@ def find_eigenvectors(d: Vector, e: Vector, values: Vector) -> Matrix:
     min_gap = sqrt(EPS) * values[0]
     for value in values:
         cluster = [v for v, other in zip(vectors, values) if other - value < min_gap]
-        x = _iterate_in_cluster(d, e, value, cluster) if cluster else _solve_twisted(d, e, value)
+        x = _iterate_in_cluster(d, e, value, cluster) if cluster else solve_twisted(d, e, value)
         # x is nearly orthogonal to the vectors outside its cluster, so one projection suffices.
         weights = [dot(v, x) for v in vectors]
         vectors.append(scale_to_unit_length([t - dot(weights, row) for t, row in zip(x, entries)]))
@@ -36,7 +36,7 @@ def find_eigenvectors(d: Vector, e: Vector, values: Vector) -> Matrix:
     return vectors
 
 
-def _solve_twisted(d: Vector, e: Vector, value: float) -> Vector:
+def solve_twisted(d: Vector, e: Vector, value: float) -> Vector:
     """Do one step from the coordinate vector that grows most: a twisted factorization.
 
     Elimination from the top and from the bottom meets in that row, and leaves the smallest pivot.

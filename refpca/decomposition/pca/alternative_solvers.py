@@ -1,9 +1,6 @@
 """The solvers other than the default, for comparison and proof. The textbook solver is first."""
 
-__lazy_modules__ = [
-    "refpca.linalg.eigen",
-    "refpca.linalg.scaling",
-]
+__lazy_modules__ = ["refpca.linalg.scaling"]
 
 from math import sqrt
 
@@ -14,7 +11,6 @@ from ...core.limits import (
 )
 from ...exact.rounding import round_ratio, shift_ratio
 from ...linalg.conventions import argsort_descending, normalize_vector
-from ...linalg.eigen import eigen
 from ...linalg.eigenpairs import Eigenpairs
 from ...linalg.scaling import TARGET_EXPONENT, round_integer_matrix
 from ...linalg.vectors import make_coordinate_vector, transpose_matrix
@@ -28,6 +24,8 @@ if TYPE_CHECKING:
 
 def solve_by_jacobi(scatter: Scatter, count: int) -> Eigenpairs:
     """The textbook solver: round the covariance matrix to floats, and diagonalize it."""
+    from ...linalg.eigen import eigen  # MicroPython has no lazy imports.
+
     covariance, exponent = round_integer_matrix(scatter.build_matrix())
     values, vectors = eigen(covariance, "jacobi")
     values = _clear_rounding_errors(values, vectors, covariance)
