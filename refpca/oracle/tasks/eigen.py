@@ -25,7 +25,7 @@ from .task import VALUE_OPTION_KEYS, Reply, Request, Task
 def check_eigen(
     a: TableLike,
     values: VectorLike,
-    vectors: TableLike = None,
+    vectors: TableLike | None = None,
     *,
     which: str = "largest",
     precision: str = "double",

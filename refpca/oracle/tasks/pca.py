@@ -51,10 +51,10 @@ ANALYSIS_KEYS = ("center", "scale", "ddof")
 def check_pca(
     rows: TableLike,
     variances: VectorLike,
-    components: TableLike = None,
+    components: TableLike | None = None,
     *,
     mean: VectorLike = None,
-    scores: TableLike = None,
+    scores: TableLike | None = None,
     center: bool = True,
     scale: bool = False,
     ddof: int = 1,

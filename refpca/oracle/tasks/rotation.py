@@ -39,7 +39,7 @@ def check_rotation(
     method: str = "oblimin",
     normalize: bool = True,
     *,
-    factor_correlation: TableLike = None,
+    factor_correlation: TableLike | None = None,
     tolerance: float = 1e-4,
     precision: str = "double",
     **options: Parameter,
