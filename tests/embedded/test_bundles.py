@@ -39,7 +39,7 @@ def import_bundle(profile):
 
 def make_board(profile, directory, interpreter=DOUBLE):
     board = Board(interpreter, directory)
-    board.install_module("refpca", get_bundle_source(profile))
+    board.install_module("refpca", get_bundle_source(profile), "-O3")
     return board
 
 

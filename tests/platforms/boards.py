@@ -55,11 +55,13 @@ class Board:
     directory: Path
     library: Path | None = None
 
-    def install_module(self, name, source):
+    def install_module(self, name, source, *options):
         """Compile a module to bytecode, and put only that on the board."""
         path = self.directory / f"{name}.py"
         path.write_text(source, "utf-8")
-        subprocess.run([require_program("mpy-cross"), path.name], cwd=self.directory, check=True)
+        subprocess.run(
+            [require_program("mpy-cross"), *options, path.name], cwd=self.directory, check=True
+        )
         path.unlink()
 
     def run_process(self, code, heap_kb=16_000):

@@ -5,9 +5,10 @@ It holds no copy of the library's logic, and replaces none of its values. It has
 1. Link the modules into one syntax tree (`linker`, `scopes`).
 2. Strip what a board never runs (`sources`), and for the small profiles the `messages`.
 3. Prune the definitions that no public name reaches (`interface`, `pruning`).
-4. Shorten the other names (`naming`, `printing`).
+4. Shorten the other names (`naming`).
 """
 
+import ast
 import textwrap
 from importlib import import_module
 
@@ -17,10 +18,10 @@ from .interface import add_attribute_errors, find_interface
 from .linker import Linker
 from .messages import assign_message_numbers, remove_messages
 from .naming import shorten_names
-from .printing import format_module
 from .profiles import PROFILES, Profile
 from .pruning import prune_program
 from .sources import PACKAGE
+from .syntax import fill_empty_blocks
 
 
 def generate_bundle(profile_name: str) -> str:
@@ -45,7 +46,8 @@ def generate_bundle(profile_name: str) -> str:
     prune_program(program, interface)
     header = _format_header(profile, assign_message_numbers(program))
     shorten_names(program, interface)
-    return header + format_module(program)
+    fill_empty_blocks(program)
+    return header + ast.unparse(program) + "\n"
 
 
 def _format_header(profile: Profile, messages: list[str]) -> str:

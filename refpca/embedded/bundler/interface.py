@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 
 from .linker import SUPPORT_MODULE
-from .syntax import find_nodes, get_plain_name, list_attributes, list_classes, load_name
+from .syntax import find_nodes, get_plain_name, list_attributes, list_classes
 
 
 @dataclass
@@ -51,5 +51,5 @@ def add_attribute_errors(interface: Interface) -> None:
     for definition in interface.classes:
         if not definition.bases and "__getattr__" not in list_attributes(definition):
             target = ast.Name(definition.name + ".__getattr__", ast.Store())
-            value = load_name(SUPPORT_MODULE + ":reject_attribute")
+            value = ast.Name(SUPPORT_MODULE + ":reject_attribute")
             definition.body.append(ast.Assign([target], value, lineno=0))

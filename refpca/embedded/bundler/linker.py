@@ -1,12 +1,12 @@
 """Joining modules into one program, in which each import is replaced by the symbol it names."""
 
 import ast
+from importlib import import_module
 
-from ... import __all__ as PUBLIC_NAMES
 from .profiles import Profile
 from .scopes import resolve_names
-from .sources import get_imported_modules, is_internal, is_portable, read_module
-from .syntax import BundleError, iterate_blocks, list_classes, load_name, replace_expressions
+from .sources import PACKAGE, get_imported_modules, is_internal, is_portable, read_module
+from .syntax import BundleError, iterate_blocks, list_classes, replace_expressions
 
 # The only code of a bundle that does not come from the library. `OmittedFeature` is a class, so
 # that it can also stand in `isinstance` and in `except`.
@@ -60,7 +60,7 @@ class Linker:
 
     def _is_omitted(self, module_name: str, name: str) -> bool:
         # A constant stays, so that no value changes. `PCA` is upper case too, but is a class.
-        is_constant = name.isupper() and name not in PUBLIC_NAMES
+        is_constant = name.isupper() and name not in dir(import_module(PACKAGE))
         return not is_portable(module_name) or (
             self._profile.omits_module(module_name) and not is_constant
         )
@@ -79,7 +79,7 @@ class Linker:
                         for x in aliases:
                             imports[x.asname or x.name] = self.import_symbol(source, x.name)
                     case ast.ImportFrom(str(source), [x, *_]) if self._is_omitted(source, x.name):
-                        block[index:] = [ast.Raise(load_name(OMITTED_FEATURE), lineno=0)]
+                        block[index:] = [ast.Raise(ast.Name(OMITTED_FEATURE), lineno=0)]
                     case ast.ImportFrom(str(source), aliases):
                         for x in aliases:
                             imports[x.asname or x.name] = f"{source}:{x.name}"
@@ -91,9 +91,9 @@ class Linker:
         def link_expression(node: ast.expr) -> ast.expr:
             match node:
                 case ast.Attribute(ast.Name(source), name) if source in external_modules:
-                    return load_name(self.import_symbol(source, name))
+                    return ast.Name(self.import_symbol(source, name))
                 case ast.Name(symbol) if symbol in deferred:
-                    return load_name(self.import_symbol(*deferred[symbol]))
+                    return ast.Name(self.import_symbol(*deferred[symbol]))
                 case ast.Call(ast.Name(symbol)) if symbol == OMITTED_FEATURE:
                     return ast.Call(node.func)
             return node

@@ -3,16 +3,9 @@
 import ast
 from collections import defaultdict
 
+from . import syntax
 from .interface import Interface
-from .syntax import (
-    find_nodes,
-    get_defined_symbols,
-    get_plain_name,
-    is_special_name,
-    iterate_blocks,
-    list_classes,
-    list_nodes,
-)
+from .syntax import get_defined_symbols, get_plain_name, is_special_name
 
 
 def prune_program(program: ast.Module, interface: Interface) -> None:
@@ -52,14 +45,14 @@ def _remove_unreachable_definitions(program: ast.Module, interface: Interface) -
                 )
             else:
                 read_names |= _find_read_names(statement)
-    for body in [program.body] + [definition.body for definition in list_classes(program)]:
+    for body in [program.body] + [definition.body for definition in syntax.list_classes(program)]:
         body[:] = [statement for statement in body if statement in reached]
     return read_names
 
 
 def _find_read_names(tree: ast.AST) -> set[str]:
     names = set()
-    for node in list_nodes(tree):
+    for node in ast.walk(tree):
         match node:
             case ast.Name(name, ast.Load() | ast.Del()) | ast.Attribute(_, name, ast.Load()):
                 names.add(name)
@@ -71,8 +64,8 @@ def _find_read_names(tree: ast.AST) -> set[str]:
 def _remove_unread_assignments(program: ast.Module, read_names: set[str]) -> bool:
     """Remove each assignment in a function that is never read. Return whether there was one."""
     is_changed = False
-    for function in find_nodes(program, ast.FunctionDef):
-        for block in iterate_blocks(function):
+    for function in syntax.find_nodes(program, ast.FunctionDef):
+        for block in syntax.iterate_blocks(function):
             for statement in block[:]:
                 match statement:
                     case ast.Assign([ast.Name(name) | ast.Attribute(_, name)], value):
@@ -84,7 +77,7 @@ def _remove_unread_assignments(program: ast.Module, read_names: set[str]) -> boo
 
 def _has_side_effects(expression: ast.expr) -> bool:
     """Return whether it may have any: whether it binds, yields, or calls more than `str.format`."""
-    for node in list_nodes(expression):
+    for node in ast.walk(expression):
         match node:
             case ast.Call(ast.Attribute(ast.Constant(), "format")):
                 pass

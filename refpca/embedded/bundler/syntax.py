@@ -10,6 +10,15 @@ from collections.abc import Callable, Iterator
 
 type Block = list[ast.stmt]
 
+_NAME_FIELDS: dict[type[ast.AST], str] = {
+    ast.Name: "id",
+    ast.arg: "arg",
+    ast.alias: "asname",
+    ast.FunctionDef: "name",
+    ast.ClassDef: "name",
+    ast.ExceptHandler: "name",
+}
+
 
 class BundleError(ValueError):
     """The source lacks a name of the profile, or uses a construct that cannot be bundled."""
@@ -30,29 +39,12 @@ def is_special_name(name: str) -> bool:
     return name.startswith("__") and name.endswith("__")
 
 
-def load_name(name: str) -> ast.Name:
-    """Return the expression `name`."""
-    return ast.Name(name, ast.Load())
-
-
-def list_nodes(tree: ast.AST) -> list[ast.AST]:
-    """Return what `ast.walk` yields, without operators and contexts, but faster."""
-    nodes = [tree]
-    for node in nodes:
-        for value in vars(node).values():
-            if type(value) is list:
-                nodes += [child for child in value if isinstance(child, ast.AST)]
-            elif isinstance(value, ast.AST) and value._fields:
-                nodes.append(value)
-    return nodes
-
-
 def find_nodes[Node: ast.AST](tree: ast.AST, kind: type[Node]) -> list[Node]:
     """Return every node of a type in the tree."""
-    return [node for node in list_nodes(tree) if isinstance(node, kind)]
+    return [node for node in ast.walk(tree) if isinstance(node, kind)]
 
 
-def get_parameters(function: ast.FunctionDef | ast.Lambda) -> list[ast.arg]:
+def get_parameters(function: ast.FunctionDef) -> list[ast.arg]:
     """Return all the parameters of a function."""
     signature = function.args
     collectors = [parameter for parameter in (signature.vararg, signature.kwarg) if parameter]
@@ -97,6 +89,21 @@ def find_strings(tree: ast.AST) -> set[str]:
     return {node.value for node in find_nodes(tree, ast.Constant) if isinstance(node.value, str)}
 
 
+def iterate_names(tree: ast.AST) -> Iterator[tuple[ast.AST, str, str]]:
+    """Yield (node, field, name) for each occurrence of a variable, a function or a class."""
+    for node in ast.walk(tree):
+        if (field := _NAME_FIELDS.get(type(node))) and (name := getattr(node, field)):
+            yield node, field, name
+
+
+def rename_names(tree: ast.AST, new_names: dict[str, str]) -> None:
+    """Replace each name that is a key of `new_names`."""
+    for node, field, name in iterate_names(tree):
+        setattr(node, field, new_names.get(name, name))
+    for statement in find_nodes(tree, ast.Nonlocal):
+        statement.names = [new_names.get(name, name) for name in statement.names]
+
+
 def iterate_blocks(tree: ast.AST) -> Iterator[Block]:
     """Yield every list of statements in the tree. The caller may change each in place."""
     for field in "body", "orelse", "finalbody", "handlers":
@@ -106,6 +113,15 @@ def iterate_blocks(tree: ast.AST) -> Iterator[Block]:
                 yield children
             for child in children:
                 yield from iterate_blocks(child)
+
+
+def fill_empty_blocks(tree: ast.AST) -> None:
+    """Add `pass` where a removal has left no statement, and the grammar requires one."""
+    for node in ast.walk(tree):
+        if getattr(node, "body", None) == []:
+            vars(node)["body"] = [ast.Pass()]
+        if isinstance(node, ast.Try) and not (node.handlers or node.finalbody):
+            node.finalbody = [ast.Pass()]
 
 
 def replace_expressions[Node: ast.AST](tree: Node, replace: Callable[[ast.expr], ast.expr]) -> Node:
