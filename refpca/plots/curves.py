@@ -23,7 +23,7 @@ class HorizontalAxis:
     ticks: Sequence[Tick]
 
 
-@dataclass(frozen=True)
+@dataclass
 class CurvePanel:
     """Curves that share a vertical axis, which spans them, 0 and any `extra_values`.
 

@@ -1,6 +1,7 @@
-"""Points, intervals and boxes. In pixels, the origin is the top left corner and y points down."""
+"""Points, ellipses, intervals and boxes. In pixels, (0, 0) is at the top left and y points down."""
 
 from collections.abc import Iterable
+from math import acos, cos, tau
 from typing import NamedTuple
 
 from ..core.floats import check_overflow
@@ -8,10 +9,25 @@ from ..core.floats import check_overflow
 type Point = tuple[float, float]
 type Size = tuple[float, float]  # (width, height)
 
+ELLIPSE_SEGMENT_COUNT = 120
+
 
 def interpolate_points(start: Point, end: Point, fraction: float) -> Point:
     """Return the point at a fraction of the way from `start` to `end`."""
     return start[0] + fraction * (end[0] - start[0]), start[1] + fraction * (end[1] - start[1])
+
+
+def compute_ellipse(x_radius: float, y_radius: float, correlation: float) -> list[Point]:
+    """Return a closed curve: the points (x_radius·u, y_radius·v) at Mahalanobis distance 1."""
+    phase = acos(max(-1.0, min(1.0, correlation)))
+    angles = [tau * k / ELLIPSE_SEGMENT_COUNT for k in range(ELLIPSE_SEGMENT_COUNT + 1)]
+    return [(x_radius * cos(angle), y_radius * cos(angle - phase)) for angle in angles]
+
+
+def compute_squared_distance(u: float, v: float, correlation: float) -> float:
+    """Return the squared Mahalanobis distance of (u, v) from the origin."""
+    residual = v - correlation * u
+    return u * u + residual * residual / (1 - correlation * correlation)
 
 
 class Interval(NamedTuple):

@@ -2,8 +2,8 @@
 
 __lazy_modules__ = ["refpca.decomposition.mixtures.factorization"]
 
-from dataclasses import dataclass
 from math import floor, log10
+from typing import NamedTuple
 
 from ..core.conversion import convert_table
 from ..core.errors import ParameterError
@@ -28,17 +28,12 @@ MAX_VECTORS = 10
 DARK_CELL_RATIO = 0.75  # A value above this share of the color limit is written in white.
 
 
-@dataclass(frozen=True)
-class VectorPanel:
+class VectorPanel(NamedTuple):
     """k vectors of p entries, with their names, under a heading that may be empty."""
 
     heading: str
     vectors: Matrix
     names: list[str]
-
-    def truncate_vectors(self) -> VectorPanel:
-        """Return the panel of the first MAX_VECTORS vectors."""
-        return VectorPanel(self.heading, self.vectors[:MAX_VECTORS], self.names[:MAX_VECTORS])
 
 
 def loadings(model: PCA | PCAModel, names: VectorLike = None) -> Figure:
@@ -109,7 +104,10 @@ def _draw_vector_panels(
 ) -> Figure:
     if len(panels[0].vectors) > MAX_VECTORS:
         title += f" (first {MAX_VECTORS} of {len(panels[0].vectors)})"
-        panels = [panel.truncate_vectors() for panel in panels]
+        panels = [
+            VectorPanel(heading, vectors[:MAX_VECTORS], names[:MAX_VECTORS])
+            for heading, vectors, names in panels
+        ]
     figure = Figure(title)
     if len(variable_names) <= MAX_HEAT_MAP_VARIABLES:
         _draw_heat_maps(figure, panels, list(map(truncate_text, variable_names)), quantity)

@@ -1,7 +1,5 @@
 """The bands of an image, before and after decorrelation."""
 
-__lazy_modules__ = ["refpca.decomposition.fields.bands"]
-
 from itertools import islice
 from math import ceil
 

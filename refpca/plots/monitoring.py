@@ -1,7 +1,5 @@
 """Figures for process monitoring: which rows are unusual, and which variables make them so."""
 
-__lazy_modules__ = ["refpca.decomposition.monitoring"]
-
 from collections.abc import Sequence
 from heapq import nlargest
 
@@ -40,11 +38,12 @@ def draw_control_charts(
     distances = convert_floats(hotelling_t2, "hotelling_t2")
     errors = convert_floats(reconstruction_error, "reconstruction_error", len(distances))
     panels = [
-        _make_chart_panel("Hotelling's T²", distances, limits.hotelling_t2 if limits else None),
-        _make_chart_panel(
-            "reconstruction error", errors, limits.reconstruction_error if limits else None
-        ),
+        CurvePanel("Hotelling's T²", [distances]),
+        CurvePanel("reconstruction error", [errors]),
     ]
+    if limits:
+        for panel, limit in zip(panels, [limits.hotelling_t2, limits.reconstruction_error]):
+            panel.extra_values = [validate_real("each control limit", limit)]
     if sample_numbers is None:
         sample_numbers = range(1, len(distances) + 1)
     positions = convert_floats(sample_numbers, "sample_numbers", len(distances))
@@ -52,7 +51,7 @@ def draw_control_charts(
     axis = make_numeric_axis("sample", positions)
     for axes, panel in zip(draw_curve_panels(figure, axis, panels, height=170), panels):
         for limit in panel.extra_values:
-            _draw_control_limit(axes, panel.curves[0], limit)
+            _draw_control_limit(axes, positions, panel.curves[0], limit)
     return figure
 
 
@@ -88,14 +87,9 @@ def draw_contributions(
     return figure
 
 
-def _make_chart_panel(label: str, values: Vector, limit: float | None) -> CurvePanel:
-    limits = [] if limit is None else [validate_real("each control limit", limit)]
-    return CurvePanel(label, [values], extra_values=limits)
-
-
-def _draw_control_limit(axes: Axes, values: Vector, limit: float) -> None:
+def _draw_control_limit(axes: Axes, positions: Vector, values: Vector, limit: float) -> None:
     axes.draw_level(limit, RED, dashed=True)
-    alarms = axes.map_points(point for point in enumerate(values, 1) if point[1] > limit)
+    alarms = axes.map_points(point for point in zip(positions, values) if point[1] > limit)
     distinct_pixels = dict.fromkeys((round(x), round(y)) for x, y in alarms)
     axes.figure.draw_markers(distinct_pixels, RED)
     x = axes.box.right + 12

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..core.limits import check_size_limit
 from ..core.types import VectorLike
+from .axes import Axes
 from .colors import BLUE, GRAY, PALETTE
 from .geometry import Point
 from .names import convert_texts
@@ -21,23 +22,26 @@ def check_point_count(count: int) -> None:
         check_size_limit(count, "the number of points", MAX_POINTS, "draw a sample of the rows")
 
 
-def draw_point_cloud(figure: Figure, points: Sequence[Point], labels: VectorLike = None) -> Legend:
-    """Draw points that are given in pixels, and return the legend of their group labels."""
+def draw_point_cloud(
+    axes: Axes, points: Sequence[Sequence[float]], labels: VectorLike = None
+) -> Legend:
+    """Draw data points, and return the legend of their group labels."""
+    pixels = axes.map_points(points)
     legend: dict[str, str] = {}
-    colors = [BLUE] * len(points)
+    colors = [BLUE] * len(pixels)
     if labels is not None:
-        groups = convert_texts(labels, "labels", len(points))
+        groups = convert_texts(labels, "labels", len(pixels))
         largest_groups = sorted(group for group, _ in Counter(groups).most_common(len(PALETTE)))
         legend = dict(zip(largest_groups, PALETTE))
         colors = [legend.get(group, GRAY) for group in groups]
         if GRAY in colors:
             legend["(other groups)"] = GRAY
-    if len(points) > MAX_MARKERS:
-        _draw_density(figure, points, colors)
+    if len(pixels) > MAX_MARKERS:
+        _draw_density(axes.figure, pixels, colors)
     else:
         for color in dict.fromkeys(colors):
-            members = [point for point, c in zip(points, colors) if c == color]
-            figure.draw_markers(members, color, 6 if len(points) < 500 else 4, opacity=0.75)
+            members = [pixel for pixel, c in zip(pixels, colors) if c == color]
+            axes.figure.draw_markers(members, color, 6 if len(pixels) < 500 else 4, opacity=0.75)
     return legend
 
 

@@ -22,8 +22,7 @@ from .arguments import (
 )
 from .axes import Axes, create_equal_axes
 from .colors import GRAY, RED
-from .ellipses import compute_ellipse, compute_squared_distance
-from .geometry import Point
+from .geometry import Point, compute_ellipse, compute_squared_distance
 from .names import convert_names, convert_texts
 from .point_cloud import check_point_count, draw_point_cloud
 from .svg import Figure, measure_names, truncate_text
@@ -53,7 +52,7 @@ def principal_axes(rows: TableLike, names: VectorLike = None, labels: VectorLike
     tips = [(mean_x + 2 * x, mean_y + 2 * y) for x, y in model.loadings_]
     axes = create_equal_axes("Principal axes, two standard deviations long", points + tips)
     axes.draw_frame(truncate_text(x_name), truncate_text(y_name))
-    _draw_samples(axes, points, labels)
+    axes.draw_legend(draw_point_cloud(axes, points, labels))
     Annotator(axes.figure, axes.box).draw_arrows(
         axes.map_point(mean_x, mean_y),
         axes.map_points(tips),
@@ -87,7 +86,7 @@ def scores(
     axes = plane.create_axes(format_model_title("Scores", plane.model), ellipse)
     if ellipse:
         axes.figure.draw_line(axes.map_points(ellipse), GRAY, dashed=True)
-    _draw_samples(axes, plane.points, labels)
+    axes.draw_legend(draw_point_cloud(axes, plane.points, labels))
     plane.label_outliers(axes, Annotator(axes.figure, axes.box))
     if ellipse:
         axes.figure.draw_caption(
@@ -124,7 +123,7 @@ def biplot(
     axes = plane.create_axes(
         format_model_title("Biplot", plane.model), extent, 0.7 * measure_names(arrow_names)
     )
-    _draw_samples(axes, plane.points, labels)
+    axes.draw_legend(draw_point_cloud(axes, plane.points, labels))
     annotator = Annotator(axes.figure, axes.box)
     annotator.draw_arrows(axes.map_point(0, 0), axes.map_points(tips), arrow_names)
     plane.label_outliers(axes, annotator)
@@ -204,7 +203,3 @@ class ScorePlane:
             [name if isinstance(name, str) else f"row {name}" for name in names],
             RED,
         )
-
-
-def _draw_samples(axes: Axes, points: list[Point], labels: VectorLike) -> None:
-    axes.draw_legend(draw_point_cloud(axes.figure, axes.map_points(points), labels))

@@ -7,7 +7,6 @@ __lazy_modules__ = [
     "refpca.decomposition.mixtures.factorization",
 ]
 
-from dataclasses import dataclass
 from itertools import accumulate, takewhile
 from math import hypot
 
@@ -31,15 +30,6 @@ type Decomposition = PCA | PCAModel | EOF | EOFModel | Decorrelation | Factoriza
 MAX_COMPONENTS = 60
 
 
-@dataclass(frozen=True)
-class Spectrum:
-    """Each component's share of a `quantity`, and how many components were kept."""
-
-    ratios: Vector
-    kept_count: int
-    quantity: str = "variance"
-
-
 def scree(model: Decomposition) -> Figure:
     """Draw each unrotated component's share of the variance, and the cumulative share.
 
@@ -49,17 +39,17 @@ def scree(model: Decomposition) -> Figure:
     Raises:
         ValueError: if `model` is anything else.
     """
-    spectrum = _get_spectrum(model)
-    percentages = [100 * ratio for ratio in spectrum.ratios[:MAX_COMPONENTS]]
-    y_label = f"share of the {spectrum.quantity} (%)"
-    axes = _create_spectrum_axes(
-        "Scree plot", len(spectrum.ratios), Interval(0, 104), "component", y_label
-    )
+    ratios, kept_count = _get_spectrum(model)
+    percentages = [100 * ratio for ratio in ratios[:MAX_COMPONENTS]]
+    # A factorization is not centered, so its squares are not variances.
+    quantity = "sum of squares" if isinstance(model, Factorization) else "variance"
+    y_label = f"share of the {quantity} (%)"
+    axes = _create_spectrum_axes("Scree plot", len(ratios), Interval(0, 104), "component", y_label)
     for number, percentage in enumerate(percentages, 1):
-        color = BLUE if number <= spectrum.kept_count else GRAY
+        color = BLUE if number <= kept_count else GRAY
         axes.draw_bar(Interval(number - 0.38, number + 0.38), Interval(0, percentage), color)
     _draw_sequence(axes, list(accumulate(percentages)), RED)
-    if spectrum.kept_count < len(percentages):
+    if kept_count < len(percentages):
         axes.draw_legend({"cumulative": RED, "kept": BLUE, "not kept": GRAY})
     else:
         axes.draw_legend({"cumulative": RED, "share": BLUE})
@@ -84,18 +74,18 @@ def draw_parallel_analysis(observed: VectorLike, threshold: VectorLike) -> Figur
     return axes.figure
 
 
-def _get_spectrum(model: Decomposition) -> Spectrum:
+def _get_spectrum(model: Decomposition) -> tuple[Vector, int]:
+    """Return each component's share, and the number of components that were kept."""
     match model:
         case PCA() | EOF():
             return _get_spectrum(model.model_)
         case PCAModel() | EOFModel():
-            return Spectrum(model.spectrum_, len(model.explained_variance_))
+            return model.spectrum_, len(model.explained_variance_)
         case Decorrelation():
-            return Spectrum(model.shares, len(model.shares))
-        case Factorization():  # It is not centered, so its squares are not variances.
+            return model.shares, len(model.shares)
+        case Factorization():
             norm = hypot(*model.singular_values) or 1.0
-            ratios = [(value / norm) ** 2 for value in model.singular_values]
-            return Spectrum(ratios, len(model.factors), "sum of squares")
+            return [(value / norm) ** 2 for value in model.singular_values], len(model.factors)
     raise ParameterError("model", "a PCA, an EOF, a decorrelation or a factorization", type(model))
 
 

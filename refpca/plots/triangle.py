@@ -1,7 +1,5 @@
 """The ternary diagram."""
 
-__lazy_modules__ = ["refpca.decomposition.mixtures.end_members"]
-
 from math import sqrt
 
 from ..core.conversion import convert_table
@@ -28,7 +26,7 @@ TICK_LAYOUTS: list[tuple[float, float, Anchor]] = [
 
 def ternary(
     samples: TableLike,
-    end_members: TableLike = None,
+    end_members: TableLike | None = None,
     names: VectorLike = None,
     labels: VectorLike = None,
 ) -> Figure:
@@ -59,7 +57,7 @@ def ternary(
 
     annotator = Annotator(figure, Box(0, 30, figure.width, figure.height - 30))
     _draw_triangle(axes, annotator, convert_names(names, 3, table.labels or "ABC"))
-    legend = dict(draw_point_cloud(figure, axes.map_points(points), labels)) or {"samples": BLUE}
+    legend = dict(draw_point_cloud(axes, points, labels)) or {"samples": BLUE}
     if corners:
         _draw_end_members(annotator, axes.map_points(corners))
         legend |= {"end members": ORANGE, "mixing line": RED}

@@ -22,8 +22,7 @@ from .arguments import (
 from .axes import Axes, create_equal_axes
 from .colors import BLUE
 from .curves import CurvePanel, draw_curve_panels, make_variable_axis
-from .ellipses import compute_ellipse
-from .geometry import Interval, Point
+from .geometry import Interval, Point, compute_ellipse
 from .point_cloud import draw_point_cloud
 from .svg import Figure, estimate_text_width, measure_names
 from .ticks import compute_ticks
@@ -124,7 +123,7 @@ def _draw_variables(axes: Axes, points: Sequence[Point], names: list[str]) -> No
     origin = axes.map_point(0, 0)
     tips = axes.map_points(points)
     if len(points) > MAX_CIRCLE_ARROWS:
-        draw_point_cloud(axes.figure, tips)
+        draw_point_cloud(axes, points)
         named = _select_outermost_points(points)
         annotator.label_points(origin, [tips[j] for j in named], [names[j] for j in named])
     elif sum(map(estimate_text_width, names)) > MAX_INLINE_LABEL_WIDTH:

@@ -59,6 +59,13 @@ def test_control_charts_mark_the_values_above_each_limit():
     assert {"1 of 4 above", "2 of 4 above"} <= set(get_texts(figure))
 
 
+def test_an_alarm_is_marked_at_its_sample_number():
+    limits = ControlLimits(0.01, 5, 5)
+    figure = plots.draw_control_charts([1, 9, 2], [1, 1, 1], limits, sample_numbers=[1, 8, 9])
+    curve = find_lines(figure, stroke=BLUE)[0]
+    assert parse_points(find_elements(figure, "path")[0]) == [approx(curve[1], abs=0.6)]
+
+
 def test_long_series_is_downsampled_without_losing_its_peak():
     values = [1000.0 if i == 31_337 else i % 7 for i in range(50_000)]
     figure = plots.draw_control_charts(values, values)

@@ -6,7 +6,6 @@ from ...core.compat import TYPE_CHECKING, dot
 from ...core.conversion import RowStream
 from ...core.errors import ConvergenceError, DataError
 from ...core.floats import EPS
-from ...core.immutable import Immutable
 from ...linalg.pseudoinverse import compute_right_inverse
 from ...linalg.vectors import multiply_matrices
 
@@ -14,14 +13,6 @@ if TYPE_CHECKING:
     from ...core.types import Matrix, TableLike, Vector
 
 MAX_EXCHANGES = 1000  # A few are usual.
-
-
-class Simplex(Immutable):
-    """The indices of the k samples at its `vertices`, and all the samples' n x k `coefficients`."""
-
-    def __init__(self, vertices: list[int], coefficients: Matrix) -> None:
-        self.vertices = vertices
-        self.coefficients = coefficients
 
 
 def ternary(rows: TableLike) -> Matrix:
@@ -48,11 +39,11 @@ def ternary(rows: TableLike) -> Matrix:
     return points
 
 
-def find_largest_simplex(coordinates: Matrix, singular_values: Vector) -> Simplex:
-    """Return the samples that span the largest simplex, and every sample as a combination of them.
+def find_largest_simplex(coordinates: Matrix, singular_values: Vector) -> tuple[list[int], Matrix]:
+    """Return the indices of the k samples that span the largest simplex, and n x k coefficients.
 
-    If all the samples are mixtures of k of them, those are found. Otherwise no single exchange
-    would enlarge the simplex.
+    The coefficients give every sample as a combination of those k. If all the samples are mixtures
+    of k of them, those are found. Otherwise no single exchange would enlarge the simplex.
 
     Args:
         coordinates: n x k coordinates of the samples along their leading right singular vectors.
@@ -94,7 +85,7 @@ def find_largest_simplex(coordinates: Matrix, singular_values: Vector) -> Simple
         [w * amount / amounts[i] if abs(w) > tolerance else 0.0 for w, i in zip(row, vertices)]
         for row, amount in zip(weights, amounts)
     ]
-    return Simplex(vertices, coefficients)
+    return vertices, coefficients
 
 
 def _select_extreme_points(points: Matrix, tolerance: float) -> list[int]:

@@ -56,18 +56,13 @@ def factorize(samples: TableLike, n_factors: int | None = None) -> Factorization
     ([0.6, 0.8, 10.0], 0.0)
     """
     table = convert_table(samples, check_shape=check_table_shape)
-    subspace = compute_subspace(table, validate_factor_count(n_factors, table))
+    count = min(table.shape)
+    if n_factors is not None:
+        count = validate_integer("n_factors", n_factors, 1, count)
+    subspace = compute_subspace(table, count)
     factors = [v[:] for v in subspace.basis]
     coefficients = multiply_matrices(table.rows, transpose_matrix(factors))
     return Factorization(subspace, factors, coefficients, subspace.misfit)
-
-
-def validate_factor_count(n_factors: Parameter, table: Table) -> int:
-    """Accept an integer from 1 to the table's shorter side, or None for that maximum."""
-    max_count = min(table.shape)
-    if n_factors is None:
-        return max_count
-    return validate_integer("n_factors", n_factors, 1, max_count)
 
 
 class BestFitSubspace(Immutable):
@@ -226,10 +221,10 @@ class Factorization(Immutable, Summarized):
             raise DataError("", "the samples are all zero, so they have no end members")
         basis = self.subspace.basis[:rank]
         coordinates = multiply_matrices(self.samples, transpose_matrix(basis))
-        simplex = find_largest_simplex(coordinates, self.singular_values[:rank])
-        factors = multiply_matrices([coordinates[i] for i in simplex.vertices], basis)
+        vertices, coefficients = find_largest_simplex(coordinates, self.singular_values[:rank])
+        factors = multiply_matrices([coordinates[i] for i in vertices], basis)
         subspace = BestFitSubspace(self.subspace.table, self.singular_values, basis)
-        return EndMemberFactorization(subspace, factors, simplex.coefficients, simplex.vertices)
+        return EndMemberFactorization(subspace, factors, coefficients, vertices)
 
     def mixing_line(self) -> Matrix:
         """Return the (x, y) of the two end members in the ternary diagram.
