@@ -11,7 +11,7 @@ from ..core.floats import MAX_EXPONENT
 from ..core.types import IntegerRows, Matrix, Vector
 from ..exact.decimals import compute_decimal_norm, make_decimal_context, round_to_decimal
 from ..linalg.conventions import argsort_descending
-from ..linalg.inverse_iteration import solve_shifted_system
+from ..linalg.inverse_iteration import solve_twisted
 from ..linalg.tridiagonal_qr import diagonalize_tridiagonal, solve_by_tridiagonal_qr
 from ..linalg.vectors import multiply_matrices, scale_to_unit_length, subtract_projections
 
@@ -36,11 +36,10 @@ def solve_in_floats(a: IntegerRows, bits: int) -> IntegerRows:
 
 
 def _solve_by_inverse_iteration(a: Matrix) -> Matrix | None:
-    """Return the eigenvectors, or None if QR is the better method: as when two values are close."""
+    """Return the eigenvectors, or None for QR to find: if `a` is small or has close values."""
     if len(a) < MIN_INVERSE_ITERATION_ORDER:
         return None
-    start = scale_to_unit_length([sin(k * k) for k in range(1, len(a) + 1)])  # It has no pattern.
-    d, e, basis = _run_lanczos(a, start)
+    d, e, basis = _run_lanczos(a)
     if len(basis) < len(a):
         return None
     values = d[:]
@@ -48,11 +47,11 @@ def _solve_by_inverse_iteration(a: Matrix) -> Matrix | None:
     min_gap = MIN_RELATIVE_GAP * max(map(abs, values))
     if any(upper - lower <= min_gap for lower, upper in pairwise(sorted(values))):
         return None
-    vectors = [scale_to_unit_length(solve_shifted_system(d, e, x, start)) for x in values]
+    vectors = [scale_to_unit_length(solve_twisted(d, e, value)) for value in values]
     return multiply_matrices(vectors, basis)
 
 
-def _run_lanczos(a: Matrix, start: Vector) -> tuple[Vector, Vector, Matrix]:
+def _run_lanczos(a: Matrix) -> tuple[Vector, Vector, Matrix]:
     """Return the diagonal d and off-diagonal e of the tridiagonal Q A Qᵀ, and the rows of Q.
 
     Each row is A times the one before, made orthonormal to all earlier ones. If nearly nothing of
@@ -60,7 +59,8 @@ def _run_lanczos(a: Matrix, start: Vector) -> tuple[Vector, Vector, Matrix]:
     """
     d: Vector = []
     e: Vector = []
-    basis = [start]
+    start = [sin(k * k) for k in range(1, len(a) + 1)]  # Any vector without a pattern.
+    basis = [scale_to_unit_length(start)]
     while True:
         x = [dot(row, basis[-1]) for row in a]
         d.append(dot(x, basis[-1]))
