@@ -21,8 +21,8 @@ def make_gram_matrix(row_count, draw_entry):
 
 
 CASES = {
-    "random": (mirror_upper_triangle(MatrixGenerator(0).draw_uniform(ORDER, ORDER)), 100),
-    "rank-deficient": (make_gram_matrix(6, lambda random, j: random.randint(-9, 9)), 100),
+    "random": (mirror_upper_triangle(MatrixGenerator(0).draw_uniform(ORDER, ORDER)), 90),
+    "rank-deficient": (make_gram_matrix(6, lambda random, j: random.randint(-9, 9)), 90),
     "nearly rank-deficient": (make_gram_matrix(6, lambda random, j: random.gauss()), 150),
     "graded": (make_gram_matrix(ORDER, lambda random, j: random.gauss() * 10.0**j), 200),
     "Hilbert": ([[1 / (i + j + 1) for j in range(ORDER)] for i in range(ORDER)], 150),
