@@ -22,10 +22,9 @@ from .core.errors import DataError, MissingValueError
 from .core.limits import check_table_shape
 from .core.parameters import is_integer, validate_choice
 from .core.types import ArrayLike, Matrix, Parameter, TableLike, VectorLike
-from .decomposition.axes import Axes
+from .decomposition.axes import ComponentSet, Standardization
 from .decomposition.model import PCAModel
 from .decomposition.pca import estimator, probabilistic
-from .decomposition.standardization import Standardization
 from .stats.weights import convert_weights, select_weighted_rows
 
 SVD_SOLVERS = ("auto", "full", "covariance_eigh", "arpack", "randomized")
@@ -178,7 +177,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         triples = zip(_read_attribute(self, "mean_", (width,)), old.means, old.exact_means)
         means = [exact if x == mean else x.as_integer_ratio() for x, mean, exact in triples]
         variables = Standardization(means, old.scales, old.deviations, old.labels, old.center)
-        axes = Axes(components, variances, deviations, fitted.spectrum_[:count])
+        axes = ComponentSet(components, variances, deviations, fitted.spectrum_[:count])
         return PCAModel(variables, axes, fitted.spectrum_, fitted.n_samples_, bool(self.whiten))
 
     def _build_density_model(self, needs_orthonormal: bool = True) -> PCAModel:

@@ -6,10 +6,10 @@ copy, sizes are checked before anything is copied, and locations in errors count
 
 from .compat import TYPE_CHECKING
 from .containers import Container, open_container
+from .conversion import are_finite_builtins, convert_numbers
 from .errors import DataError
 from .labels import match_labels
 from .limits import MAX_CELLS, check_size_limit
-from .scalars import are_finite_builtins, convert_numbers
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator

@@ -1,15 +1,15 @@
-"""The first step of the conversion: a uniform view of lists, arrays and data frames.
+"""The first step of the conversion: a uniform view of lists, arrays and data frames."""
 
-Third-party containers are recognized by their public attributes, so none is ever imported.
-"""
+__lazy_modules__ = ["refpca.core.adapters"]
 
 from array import array
 
-from .compat import ROWS_PER_BLOCK, TYPE_CHECKING
+from .adapters import open_library_container
+from .compat import TYPE_CHECKING
 from .errors import DataError
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable
 
     from .types import ArrayLike, Label
 
@@ -56,12 +56,14 @@ def open_container(data: ArrayLike, name: str) -> Container:
         return Container(data, (len(data),))
     if isinstance(data, Container):
         return data
-    container = _open_library_container(data)
-    if container is not None:
-        return container
+    kind = type(data)
+    if hasattr(data, "shape") or hasattr(kind, "to_pylist") or hasattr(kind, "sink_parquet"):
+        arguments = open_library_container(data)
+        if arguments:
+            return Container(*arguments)
     # These are iterable, but not over their values in order.
     is_misleading = isinstance(data, (str, bytes, set, frozenset, dict)) or any(
-        hasattr(type(data), attribute) for attribute in ("keys", "columns", "dtype")
+        hasattr(kind, attribute) for attribute in ("keys", "columns", "dtype")
     )
     if not is_misleading:
         try:
@@ -74,62 +76,3 @@ def open_container(data: ArrayLike, name: str) -> Container:
 def describe_type(value: object) -> str:
     """Return a phrase that names the type of a rejected value."""
     return f"a value of type {type(value).__name__}"
-
-
-def _open_library_container(data: ArrayLike) -> Container | None:
-    # Ask the type, since a data frame exposes its columns as attributes of the instance.
-    kind = type(data)
-    if hasattr(kind, "iter_rows"):  # A polars DataFrame.
-        return Container(data.iter_rows(), data.shape, (None, data.columns))
-    if hasattr(kind, "sink_parquet"):  # A polars LazyFrame.
-        return _open_library_container(data.collect())
-    if hasattr(kind, "column_names") and hasattr(kind, "to_pylist"):  # A pyarrow Table.
-        columns = [column.to_pylist() for column in data.columns]
-        return Container(zip(*columns), data.shape, (None, data.column_names))
-    if hasattr(kind, "to_pylist"):  # A pyarrow Array.
-        return Container(data.to_pylist(), (len(data),))
-    if hasattr(kind, "toarray"):  # A SciPy sparse array, made dense after the size is checked.
-        return Container(_iterate_array(data, "toarray"), data.shape)
-    if hasattr(kind, "itertuples"):  # A pandas or Dask DataFrame.
-        rows = data.itertuples(index=False, name=None)
-        if hasattr(kind, "compute"):
-            return Container(rows, (), (None, data.columns))
-        return Container(rows, data.shape, (data.index, data.columns))
-    field_names = getattr(data.dtype, "names", None) if hasattr(kind, "dtype") else None
-    for field_name in field_names or ():
-        _check_not_time(data.dtype[field_name].base, f"the field {field_name!r}")
-    if field_names and data.shape == ():  # One record of a structured NumPy array.
-        return Container(data.tolist(), (len(field_names),), (field_names,))
-    if not getattr(data, "shape", None):  # A scalar, or no array at all.
-        return None
-    if hasattr(kind, "iloc") and hasattr(kind, "tolist"):  # A pandas Series.
-        return Container(data.tolist(), data.shape, (data.index,))
-    if hasattr(kind, "to_list"):  # A polars Series, or a pandas Index.
-        return Container(data.to_list(), data.shape)
-    if hasattr(kind, "indexes") and hasattr(kind, "to_numpy"):  # An xarray DataArray.
-        labels = tuple(data.indexes.get(dimension) for dimension in data.dims)
-        return Container(_iterate_array(data, "to_numpy"), data.shape, labels)
-    if hasattr(kind, "dims") and hasattr(kind, "to_numpy"):  # An xarray Variable.
-        return Container(_iterate_array(data, "to_numpy"), data.shape, (None,) * len(data.dims))
-    if hasattr(kind, "compute"):  # A Dask array or Series, whose sizes may be unknown.
-        is_known = all(type(size) is int for size in data.shape)
-        return Container(_iterate_array(data, "compute"), data.shape if is_known else ())
-    if hasattr(kind, "tolist"):  # A NumPy array: plain, masked, structured, or a matrix.
-        return Container(_iterate_array(data), tuple(data.shape), (None, field_names))
-    return None
-
-
-def _iterate_array(data: ArrayLike, load_method: str = "") -> Iterator[ArrayLike]:
-    """Yield an array's entries as Python values, a block at a time. A masked value becomes None."""
-    if load_method:
-        data = getattr(data, load_method)()
-    _check_not_time(getattr(data, "dtype", None), "an array")
-    for start in range(0, len(data), ROWS_PER_BLOCK):
-        yield from data[start : start + ROWS_PER_BLOCK].tolist()
-
-
-def _check_not_time(dtype: ArrayLike, subject: str) -> None:
-    """Raise DataError for datetime64 and timedelta64, which `tolist` may convert to integers."""
-    if getattr(dtype, "kind", "") in ("m", "M"):
-        reason = f"{subject} of type {dtype} holds times, not numbers: drop it or convert it"
-        raise DataError("", reason)

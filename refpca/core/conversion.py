@@ -4,15 +4,19 @@ The result is always a copy, whose values are finite floats, ints and Fractions.
 before anything is copied. Locations in errors count from 0.
 """
 
+__lazy_modules__ = ["refpca.core.labels", "refpca.core.scalars"]
+
+from math import isfinite, nan
+
 from .compat import TYPE_CHECKING
 from .containers import SEQUENCE_TYPES, open_container
-from .errors import DataError
+from .errors import DataError, MissingValueError
 from .labels import find_permutation, match_labels, match_series_labels, merge_labels
 from .limits import MAX_CELLS, MAX_COLUMNS, check_cell_count, check_size_limit
-from .scalars import are_finite_builtins, convert_numbers
+from .scalars import convert_number
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
     from .types import ArrayLike, Label, Number, NumberRows, ShapeCheck, TableLike, VectorLike
 
@@ -63,7 +67,8 @@ class RowStream:
         allow_missing: bool = False,
         check_shape: ShapeCheck | None = None,
     ) -> None:
-        self.container = open_container(data, name)
+        self.data = data
+        self.container = None if type(data) in SEQUENCE_TYPES else open_container(data, name)
         self.name = name
         self.width = width
         self.labels = labels
@@ -71,26 +76,31 @@ class RowStream:
         self.allow_missing = allow_missing
         self.check_shape = check_shape
 
+    def get_labels(self, axis: int) -> list[Label] | None:
+        """Return the input's own labels of its rows (0) or its columns (1), or None."""
+        return self.container.get_labels(axis) if self.container else None
+
     def accept_permutation(self, names: list[str]) -> None:
         """Match the columns to `names` if they have these labels, and otherwise by position."""
         labels: list[Label] = list(names)
-        if find_permutation(self.container.get_labels(1), labels):
+        if self.container and find_permutation(self.get_labels(1), labels):
             self.labels = labels
 
     def __iter__(self) -> Iterator[list[Number]]:
         container = self.container
-        shape = container.shape
+        rows: ArrayLike = container.items if container else self.data
+        shape = container.shape if container else (len(rows),)
         if len(shape) > 2:
             raise DataError(self.name, f"a table has 2 dimensions, but the shape is {shape}")
         if len(shape) == 2:
             self._check_size(shape[0], self.width or shape[1])
         order = None
-        if container.axis_labels:
+        if container and container.axis_labels:
             labels = container.get_labels(1)
             order = match_labels(labels, self.labels, self.name, self.allow_extra)
             self.labels = merge_labels(self.labels, labels)
         width = self.width
-        for index, row in enumerate(container.items):
+        for index, row in enumerate(rows):
             if order is not None:
                 row = [row[j] for j in order]
             elif type(row) not in SEQUENCE_TYPES:
@@ -140,6 +150,43 @@ class RowStream:
         return f"{self.name}, row {index}" if self.name else f"row {index}"
 
 
+def are_finite_builtins(values: list[ArrayLike]) -> bool:
+    """Return True only if every value is a finite float or an int. It may miss huge ones."""
+    for x in values:
+        if type(x) is not float and type(x) is not int:
+            return False
+    try:
+        return isfinite(sum(values))
+    except OverflowError:
+        return False
+
+
+def convert_numbers(
+    values: list[ArrayLike], describe_index: Callable[[int], str], allow_missing: bool = False
+) -> list[Number]:
+    """Replace each entry of the list by an equal float, int or Fraction, and return the list.
+
+    None, NaN, a masked value and pandas.NA are missing. With `allow_missing` they become NaN,
+    and otherwise they raise MissingValueError. Any other non-number raises DataError.
+    `describe_index` gives the location for the error.
+    """
+    if are_finite_builtins(values):
+        return values
+    for index, value in enumerate(values):
+        if type(value) is int or (type(value) is float and isfinite(value)):
+            continue
+        try:
+            number = convert_number(value)
+        except DataError as error:
+            raise DataError(describe_index(index), error.reason)
+        if number is None and not allow_missing:
+            raise MissingValueError(
+                describe_index(index), f"{value} is a missing value, not a finite number"
+            )
+        values[index] = nan if number is None else number
+    return values
+
+
 def convert_table(
     data: TableLike,
     name: str = "",
@@ -170,7 +217,7 @@ def convert_table(
     rows = list(stream)
     if not rows:
         raise DataError(name, "the input is empty: it has no rows")
-    row_labels = stream.container.get_labels(0)
+    row_labels = stream.get_labels(0)
     if square:
         if len(rows) != stream.width:
             shape = f"{len(rows)} rows, {stream.width} columns"

@@ -20,6 +20,8 @@ def _unwrap_scalar(value: object) -> object:
 
 def validate_flag(name: str, value: object) -> bool:
     """Accept True and False, or 1 and 0."""
+    if isinstance(value, bool):
+        return value
     flag = _unwrap_scalar(value)
     if isinstance(flag, (bool, int)) and flag in (0, 1):
         return bool(flag)
@@ -80,6 +82,8 @@ def validate_choice(name: str, value: object, choices: Collection[str]) -> str:
 
 def validate_ddof(value: object) -> int:
     """Accept a non-negative integer, also when it is given as a float such as 1.0."""
+    if type(value) is int and value >= 0:
+        return value
     if isinstance(value, float) and value % 1 == 0:
         value = int(value)
     return validate_integer("ddof", value)

@@ -1,58 +1,19 @@
 """The last step of the conversion: from each entry of a container to a number."""
 
-from math import isfinite, nan
+from math import isfinite
 
 from .compat import TYPE_CHECKING, make_fraction
 from .containers import describe_type
-from .errors import DataError, MissingValueError
+from .errors import DataError
 from .limits import MAX_DECIMAL_EXPONENT
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from .types import ArrayLike, Number
 
 _MISSING_TYPE_NAMES = ("NoneType", "MaskedConstant", "NAType", "NaTType")
 
 
-def are_finite_builtins(values: list[ArrayLike]) -> bool:
-    """Return True only if every value is a finite float or an int. It may miss huge ones."""
-    for x in values:
-        if type(x) is not float and type(x) is not int:
-            return False
-    try:
-        return isfinite(sum(values))
-    except OverflowError:
-        return False
-
-
-def convert_numbers(
-    values: list[ArrayLike], describe_index: Callable[[int], str], allow_missing: bool = False
-) -> list[Number]:
-    """Replace each entry of the list by an equal float, int or Fraction, and return the list.
-
-    None, NaN, a masked value and pandas.NA are missing. With `allow_missing` they become NaN,
-    and otherwise they raise MissingValueError. Any other non-number raises DataError.
-    `describe_index` gives the location for the error.
-    """
-    if are_finite_builtins(values):
-        return values
-    for index, value in enumerate(values):
-        if type(value) is int or (type(value) is float and isfinite(value)):
-            continue
-        try:
-            number = _convert_number(value)
-        except DataError as error:
-            raise DataError(describe_index(index), error.reason)
-        if number is None and not allow_missing:
-            raise MissingValueError(
-                describe_index(index), f"{value} is a missing value, not a finite number"
-            )
-        values[index] = nan if number is None else number
-    return values
-
-
-def _convert_number(value: ArrayLike) -> Number | None:
+def convert_number(value: ArrayLike) -> Number | None:
     """Return the value as a finite float, an int or a Fraction, or None if it is missing."""
     if type(value).__name__ in _MISSING_TYPE_NAMES:
         return None
@@ -61,7 +22,7 @@ def _convert_number(value: ArrayLike) -> Number | None:
             raise DataError("", f"{describe_type(value)} is a time, not a number")
         value = value.tolist()
     elif getattr(value, "shape", None) == () and hasattr(value, "item"):  # An xarray scalar.
-        return _convert_number(value.to_numpy())
+        return convert_number(value.to_numpy())
     if value is None:
         return None
     if isinstance(value, (int, bool)):

@@ -1,22 +1,115 @@
-"""The kept components of a model with their variances, before and after a rotation."""
+"""The coordinate system of a model: its origin and units, its axes, and any rotation of them."""
+
+__lazy_modules__ = ["refpca.linalg.vectors"]
+
+from math import sqrt
 
 from ..core.compat import TYPE_CHECKING, dot, hypot
-from ..core.floats import check_overflow
-from ..core.immutable import Immutable
-from ..exact.rounding import round_ratio, round_sqrt_ratio
-from ..linalg.conventions import argsort_descending, get_leading_sign
-from ..linalg.vectors import make_identity, multiply_matrices
+from ..core.conversion import RowStream
+from ..core.floats import EPS, MAX_EXACT_INTEGER, check_overflow
+from ..exact.rounding import round_difference, round_ratio, round_sqrt_ratio
+from ..linalg.vectors import multiply_matrices
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Iterable, Iterator
 
-    from ..core.types import Matrix, Ratio, Vector
+    from ..core.types import Label, Matrix, Number, Ratio, TableLike, Vector
     from ..linalg.eigenpairs import Eigenpairs
-    from ..rotation.result import RotationResult
     from ..stats.scatter import Scatter
 
 
-class Axes(Immutable):
+class Standardization:
+    """What a model knows of its p variables. A row becomes z = (row - mean) / scale.
+
+    Attributes:
+        exact_means: the means before rounding.
+        means: the nearest floats.
+        scales: the divisors; 1 without scaling, and for a constant variable.
+        deviations: each variable's standard deviation after that division.
+        labels: the columns' labels, or None.
+        center: whether the means were estimated from the data.
+    """
+
+    def __init__(
+        self,
+        exact_means: list[Ratio],
+        scales: Vector,
+        deviations: Vector,
+        labels: list[Label] | None,
+        center: bool,
+    ) -> None:
+        self.exact_means = exact_means
+        self.means = [round_ratio(*mean) for mean in exact_means]
+        self.scales = scales
+        self.deviations = deviations
+        self.labels = labels
+        self.center = center
+        self._remainders: Vector | None = None
+
+    @property
+    def mean_remainders(self) -> Vector:
+        """What rounding took from each mean, which matters at a large offset.
+
+        It is 0 for a constant variable, whose reading is the rounded mean.
+        """
+        if self._remainders is None:
+            self._remainders = [
+                0 - round_difference(mean, exact) if deviation else 0.0
+                for mean, exact, deviation in zip(self.means, self.exact_means, self.deviations)
+            ]
+        return self._remainders
+
+    def standardize_rows(self, rows: TableLike) -> Iterator[Vector]:
+        """Yield z for each row. Labeled columns are matched by name, and others are ignored."""
+        stream = RowStream(rows, "", len(self.means), self.labels, allow_extra=True)
+        return map(self._standardize_row, stream)
+
+    def _standardize_row(self, row: list[Number]) -> Vector:
+        for x in row:
+            if type(x) is not float and not (type(x) is int and abs(x) < MAX_EXACT_INTEGER):
+                # No float holds x, so subtract before rounding.
+                exact_terms = zip(row, self.exact_means, self.scales)
+                return [round_difference(x, mean) / scale for x, mean, scale in exact_terms]
+        terms = zip(row, self.means, self.mean_remainders, self.scales)
+        return [(x - mean - remainder) / scale for x, mean, remainder, scale in terms]
+
+    def restore_rows(self, scores: Iterable[Vector], weights: Matrix) -> Matrix:
+        """Return the row, in the original units, for each z with z[j] = scores·weights[j]."""
+        terms = list(zip(weights, self.scales, self.mean_remainders, self.means))
+        return [
+            check_overflow(
+                [dot(y, v) * scale + remainder + mean for v, scale, remainder, mean in terms]
+            )
+            for y in scores
+        ]
+
+    def estimate_rounding_errors(self, epsilon: float = EPS) -> Vector:
+        """Return the size of the rounding error in each entry of a typical z.
+
+        Arithmetic leaves an error of a few ε times the deviation. The reading itself was rounded
+        to ε times the mean. But data that vary only in their last bits may be exact, as integers
+        are, so that error counts only up to a small fraction of the deviation.
+        """
+        return [
+            min(epsilon * (8 * deviation + abs(mean) / scale), sqrt(epsilon) * deviation)
+            for deviation, mean, scale in zip(self.deviations, self.means, self.scales)
+        ]
+
+
+def build_standardization(scatter: Scatter) -> Standardization:
+    """Return the standardization that the scatter applied to its own rows."""
+    sample = scatter.sample
+    deviations = [round_sqrt_ratio(*variance) for variance in scatter.compute_variances()]
+    scales = [1.0] * scatter.width
+    if scatter.scale:
+        scales = [deviation or 1.0 for deviation in deviations]
+        deviations = [1.0 if deviation else 0.0 for deviation in deviations]
+    if sample.prior_scales:
+        scales = [scale * round_ratio(*prior) for scale, prior in zip(scales, sample.prior_scales)]
+    return Standardization(sample.means, scales, deviations, sample.labels, sample.center)
+
+
+class ComponentSet:
     """k unit vectors, and k of each other attribute. `PCAModel` documents them."""
 
     def __init__(
@@ -41,9 +134,9 @@ class Axes(Immutable):
         """Return the components times their standard deviations."""
         return [[s * x for x in v] for s, v in zip(self.deviations, self.components)]
 
-    def truncate_axes(self, count: int) -> Axes:
+    def truncate_axes(self, count: int) -> ComponentSet:
         """Return the first `count` axes."""
-        return Axes(
+        return ComponentSet(
             self.components[:count],
             self.variances[:count],
             self.deviations[:count],
@@ -54,7 +147,29 @@ class Axes(Immutable):
         )
 
 
-class Rotation(Immutable):
+Axes = ComponentSet  # The name in pickles from release 0.2.0.
+
+
+def build_principal_axes(scatter: Scatter, eigenpairs: Eigenpairs, ratios: Vector) -> ComponentSet:
+    """Round to floats the leading eigenpairs, which have these variance ratios."""
+    count = len(ratios)
+    values = [(max(n, 0), d) for n, d in eigenpairs.values[:count]]
+    singular_values = None
+    if scatter.sample.degrees_of_freedom:
+        multiplier, divisor = scatter.sample.degrees_of_freedom
+        singular_values = [round_sqrt_ratio(n * multiplier, d * divisor) for n, d in values]
+    return ComponentSet(
+        [vector for _, vector in zip(range(count), eigenpairs.vectors)],
+        [round_ratio(*value) for value in values],
+        [round_sqrt_ratio(*value) for value in values],
+        ratios,
+        singular_values,
+        eigenpairs.bounds and eigenpairs.bounds[:count],
+        eigenpairs.multiplicities and eigenpairs.multiplicities[:count],
+    )
+
+
+class Rotation:
     """A k x k `matrix` T that takes loadings L to T L, and the `method` that chose it.
 
     `correlation` is (T Tᵀ)⁻¹, the correlation matrix of the new scores. It is None if T is
@@ -68,35 +183,7 @@ class Rotation(Immutable):
         self.score_matrix = multiply_matrices(correlation, matrix) if correlation else matrix
 
 
-def compute_variance_ratios(scatter: Scatter, eigenpairs: Eigenpairs) -> Vector:
-    """Return λ / trace for each eigenvalue. One that rounding has made negative counts as 0."""
-    trace, trace_denominator = scatter.compute_trace()
-    return [
-        round_ratio(numerator * trace_denominator, denominator * trace) if numerator > 0 else 0.0
-        for numerator, denominator in eigenpairs.values
-    ]
-
-
-def build_principal_axes(scatter: Scatter, eigenpairs: Eigenpairs, ratios: Vector) -> Axes:
-    """Round to floats the leading eigenpairs, which have these variance ratios."""
-    count = len(ratios)
-    values = [(max(n, 0), d) for n, d in eigenpairs.values[:count]]
-    singular_values = None
-    if scatter.sample.degrees_of_freedom:
-        multiplier, divisor = scatter.sample.degrees_of_freedom
-        singular_values = [round_sqrt_ratio(n * multiplier, d * divisor) for n, d in values]
-    return Axes(
-        [vector for _, vector in zip(range(count), eigenpairs.vectors)],
-        [round_ratio(*value) for value in values],
-        [round_sqrt_ratio(*value) for value in values],
-        ratios,
-        singular_values,
-        eigenpairs.bounds and eigenpairs.bounds[:count],
-        eigenpairs.multiplicities and eigenpairs.multiplicities[:count],
-    )
-
-
-def apply_rotation(axes: Axes, rotation: Rotation) -> Axes:
+def apply_rotation(axes: ComponentSet, rotation: Rotation) -> ComponentSet:
     """Return the directions of the rotated loadings L, with their sums of squares as variances.
 
     The variance ratios are diag(Φ L Lᵀ) over the total variance: correlated factors divide what
@@ -110,43 +197,18 @@ def apply_rotation(axes: Axes, rotation: Rotation) -> Axes:
         deviations.append(length)
         variances.append(dot(loading, loading))
         ratios.append(_compute_variance_ratio(axes, row, rotation.score_matrix[k]))
-    return Axes(components, check_overflow(variances), deviations, ratios)
+    return ComponentSet(components, check_overflow(variances), deviations, ratios)
 
 
-def _compute_variance_ratio(axes: Axes, pattern_row: Vector, structure_row: Vector) -> float:
+def _compute_variance_ratio(
+    axes: ComponentSet, pattern_row: Vector, structure_row: Vector
+) -> float:
     """Return a factor's pattern times its structure, in units where the total variance is 1."""
     lengths = [ratio**0.5 for ratio in axes.variance_ratios]
     pattern = _combine_components(axes, pattern_row, lengths)
     return dot(pattern, _combine_components(axes, structure_row, lengths))
 
 
-def _combine_components(axes: Axes, coefficients: Vector, lengths: Vector) -> Vector:
+def _combine_components(axes: ComponentSet, coefficients: Vector, lengths: Vector) -> Vector:
     weights = [t * length for t, length in zip(coefficients, lengths)]
     return [dot(weights, column) for column in zip(*axes.components)]
-
-
-def find_rotation(
-    axes: Axes,
-    active_indices: list[int],
-    method: str,
-    rotate: Callable[[Matrix], RotationResult],
-) -> Rotation:
-    """Rotate the axes in `active_indices`, then sort them all and apply the sign convention."""
-    loadings = axes.compute_loadings()
-    matrix = make_identity(len(loadings))
-    correlation = make_identity(len(loadings))
-    active_loadings = [loadings[k] for k in active_indices] or loadings[:1]
-    result = rotate(active_loadings)
-    for k, i in enumerate(active_indices):
-        for m, j in enumerate(active_indices):
-            matrix[i][j] = result.rotation[k][m]
-            correlation[i][j] = result.factor_correlation[k][m]
-
-    rotated_loadings = multiply_matrices(matrix, loadings)
-    signs = list(map(get_leading_sign, rotated_loadings))
-    order = argsort_descending([hypot(*loading) for loading in rotated_loadings])
-    matrix = [[signs[k] * t for t in matrix[k]] for k in order]
-    if not result.is_oblique:
-        return Rotation(method, matrix)
-    correlation = [[signs[i] * signs[j] * correlation[i][j] for j in order] for i in order]
-    return Rotation(method, matrix, correlation)

@@ -9,11 +9,36 @@ from math import sqrt
 from ..core.compat import TYPE_CHECKING, dot
 from ..core.errors import DataError
 from ..stats.distributions import invert_chi_square_survival, invert_f_survival
+from .monitoring import ControlLimits
 
 if TYPE_CHECKING:
     from ..core.types import Vector
+    from .axes import ComponentSet, Standardization
 
 MIN_RESIDUAL_FREEDOM = 3  # Fewer degrees of freedom cannot estimate a third moment.
+
+
+def estimate_limits(
+    rate: float,
+    standardization: Standardization,
+    axes: ComponentSet,
+    kept_indices: list[int],
+    spectrum: Vector,
+    n_samples: float | None,
+) -> ControlLimits:
+    """Return both limits, for a model in which the axes in `kept_indices` have a variance."""
+    if not kept_indices:
+        return ControlLimits(rate, 0.0, 0.0)
+    training = None
+    if n_samples and axes.singular_values:
+        divisor = (axes.singular_values[0] / axes.deviations[0]) ** 2
+        training = TrainingSize(n_samples, divisor, standardization.center)
+    kept = [spectrum[k] for k in kept_indices]
+    discarded = [ratio for k, ratio in enumerate(spectrum) if k not in kept_indices]
+    dimension = len([s for s in standardization.deviations if s]) - len(kept)
+    ratio = estimate_residual_limit(rate, kept, discarded, dimension, training)
+    residual = ratio / spectrum[0] * axes.variances[0]
+    return ControlLimits(rate, estimate_t2_limit(rate, len(kept), training), residual)
 
 
 class TrainingSize:

@@ -76,9 +76,11 @@ def forward_to_model(model_type: type) -> Callable[[type], type]:
     `refpca/__init__.pyi` declares the same to type checkers.
     """
 
-    def add_members(estimator_type: type) -> type:
+    def add_members(estimator_type: type[Estimator]) -> type:
         for name in dir(model_type):
-            if name[0] != "_" and not hasattr(estimator_type, name):
+            if name[0] != "_" and not (
+                hasattr(estimator_type, name) or name in estimator_type._parameter_names
+            ):
                 setattr(estimator_type, name, _forward_member(name, getattr(model_type, name)))
         return estimator_type
 

@@ -1,51 +1,40 @@
-"""A fitted PCA: immutable results, and the scoring of new rows. No solver is needed here."""
+"""A fitted PCA: its results, and the scoring of new rows. No solver is needed here.
 
-__lazy_modules__ = ["refpca.decomposition.control_limits"]
+A device that only scores rows can also leave out `control_limits`, `rotation_search` and `summary`.
+"""
+
+__lazy_modules__ = [
+    "refpca.core.labels",
+    "refpca.decomposition.control_limits",
+    "refpca.decomposition.monitoring",
+    "refpca.decomposition.summary",
+]
 
 from math import sqrt
 
 from ..core.compat import TYPE_CHECKING, dot, hypot, make_fraction
 from ..core.conversion import RowStream
 from ..core.floats import EPS, check_overflow
-from ..core.immutable import Immutable
 from ..core.labels import get_names
 from ..core.parameters import validate_integer, validate_probability
 from ..linalg.vectors import make_identity, subtract_projections, transpose_matrix
-from ..reporting.document import Document, Summarized
-from ..reporting.formatting import format_count, format_list, make_numbered_names
-from ..reporting.tables import add_variance_table, add_vector_tables
-from ..stats.sums import round_count
-from .axes import apply_rotation, build_principal_axes, compute_variance_ratios, find_rotation
-from .control_limits import TrainingSize, estimate_residual_limit, estimate_t2_limit
+from ..reporting.formatting import make_numbered_names
+from .axes import apply_rotation
+from .control_limits import estimate_limits
+from .estimator import Model
 from .monitoring import Contributions, ControlLimits
-from .standardization import build_standardization
+from .summary import summarize_pca
 
 if TYPE_CHECKING:
     from ..core.types import Matrix, Parameter, TableLike, Vector
-    from ..linalg.eigenpairs import Eigenpairs
-    from ..rotation.result import RotationResult
-    from ..stats.scatter import Scatter
-    from .axes import Axes, Rotation
-    from .standardization import Standardization
+    from ..reporting.document import Document
+    from .axes import ComponentSet, Rotation, Standardization
 
 
-class PCAModel(Immutable, Summarized):
+class PCAModel(Model):
     """k components of p variables. Fitting, `refpca.load` and `rotated` each construct one.
 
-    Attributes:
-        components_: k x p unit vectors, largest variance first. Rotated ones are not orthogonal.
-        explained_variance_: the k variances of the scores, before any whitening.
-        deviations_: their square roots.
-        explained_variance_ratio_: each component's share of the total variance.
-        singular_values_: k values of the centered data; None if n is unknown, or after a rotation.
-        spectrum_: the variance ratios of all min(n, p) unrotated components, kept or not.
-        mean_, scale_: p values each. A row is scored as (row - mean_) / scale_.
-        constant_columns_: the indices of the variables without variance.
-        feature_names_in_: the p column names, or None.
-        n_components_, n_features_in_, n_samples_: k, p, and n or None.
-        multiplicities_: from the solver "exact", how often each variance occurs; otherwise None.
-        rotation_: the k x k matrix that takes the unrotated loadings to `loadings_`, or None.
-        whiten: whether the scores have unit variance.
+    The results are read-only, and each read returns new lists.
 
     Each method that takes rows matches labeled columns by name. It raises ValueError for invalid
     rows, and OverflowError for a result that is too large for a float.
@@ -54,7 +43,7 @@ class PCAModel(Immutable, Summarized):
     def __init__(
         self,
         standardization: Standardization,
-        principal_axes: Axes,
+        principal_axes: ComponentSet,
         spectrum: Vector,
         n_samples: float | None,
         whiten: bool,
@@ -63,63 +52,13 @@ class PCAModel(Immutable, Summarized):
     ) -> None:
         self.standardization = standardization
         self.principal_axes = principal_axes
-        self.spectrum_ = spectrum
-        self.n_samples_ = n_samples
-        self.whiten = whiten
         self.rotation = rotation
+        self.axes = apply_rotation(principal_axes, rotation) if rotation else principal_axes
         self.saved_limits = saved_limits  # From a file. A device then needs no distributions.
-
-        axes = apply_rotation(principal_axes, rotation) if rotation else principal_axes
-        self.axes = axes
-        self.components_ = axes.components
-        self.explained_variance_ = axes.variances
-        self.deviations_ = axes.deviations
-        self.explained_variance_ratio_ = axes.variance_ratios
-        self.singular_values_ = axes.singular_values
-        self.multiplicities_ = axes.multiplicities
-        self.rotation_ = rotation.matrix if rotation else None
-        self.n_components_ = len(axes.components)
-        self.mean_ = standardization.means
-        self.scale_ = standardization.scales
-        self.constant_columns_ = [j for j, s in enumerate(standardization.deviations) if not s]
-        self.feature_names_in_ = get_names(standardization.labels)
-        self.n_features_in_ = len(standardization.means)
-
-        # A principal component whose deviation is lost in the rounding errors of its scores has
-        # no measurable variance. It gets 0 here, and its direction belongs to the residual.
-        errors = standardization.estimate_rounding_errors()
-        self.measurable_deviations = [
-            deviation if deviation > dot(map(abs, v), errors) else 0.0
-            for deviation, v in zip(principal_axes.deviations, principal_axes.components)
-        ]
-
-    @property
-    def loadings_(self) -> Matrix:
-        """The k x p components times their deviations. After an oblique rotation, the pattern."""
-        return self.axes.compute_loadings()
-
-    @property
-    def communalities_(self) -> Vector:
-        """The variance of each of the p variables that the components explain."""
-        return [dot(x, x) for x in zip(*self.principal_axes.compute_loadings())]
-
-    @property
-    def factor_correlation_(self) -> Matrix:
-        """The k x k correlations of the scores: the identity, unless the rotation is oblique."""
-        correlation = self.rotation.correlation if self.rotation else None
-        return correlation or make_identity(self.n_components_)
-
-    @property
-    def bounds_(self) -> list[tuple[float, float]] | None:
-        """From the solver "exact", Fractions (low, high) around each variance; otherwise None."""
-        if not self.axes.bounds:
-            return None
-        return [(make_fraction(*low), make_fraction(*high)) for low, high in self.axes.bounds]
-
-    @property
-    def unrotated_(self) -> PCAModel:
-        """The model before its rotation."""
-        return self._replace_axes(self.principal_axes, None)
+        self._spectrum = spectrum
+        self._n_samples = n_samples
+        self._whiten = whiten
+        self._measurable_deviations: Vector | None = None
 
     def transform(self, rows: TableLike) -> Matrix:
         """Return the n x k scores of n x p rows: their coordinates along the components."""
@@ -129,7 +68,7 @@ class PCAModel(Immutable, Summarized):
         """Return the n x p rows, in the original units, that n x k scores stand for."""
         stream = RowStream(scores, "scores", self.n_components_)
         stream.accept_permutation(self.get_feature_names_out())
-        vectors = self.loadings_ if self.whiten else self.components_
+        vectors = self.loadings_ if self.whiten else self.axes.components
         return self.standardization.restore_rows(stream, transpose_matrix(vectors))
 
     def hotelling_t2(self, rows: TableLike) -> Vector:
@@ -182,41 +121,41 @@ class PCAModel(Immutable, Summarized):
         saved = self.saved_limits
         if saved and abs(saved.false_alarm_rate - rate) <= 16 * EPS * rate:
             return saved
-        return self._estimate_limits(rate)
-
-    def _estimate_limits(self, rate: float) -> ControlLimits:
-        axes, spectrum = self.principal_axes, self.spectrum_
         kept_indices = [k for k, deviation in enumerate(self.measurable_deviations) if deviation]
-        if not kept_indices:
-            return ControlLimits(rate, 0.0, 0.0)
-        training = None
-        if self.n_samples_ and axes.singular_values:
-            divisor = (axes.singular_values[0] / axes.deviations[0]) ** 2
-            training = TrainingSize(self.n_samples_, divisor, self.standardization.center)
-        kept = [spectrum[k] for k in kept_indices]
-        discarded = [ratio for k, ratio in enumerate(spectrum) if k not in kept_indices]
-        dimension = self.n_features_in_ - len(self.constant_columns_) - len(kept)
-        ratio = estimate_residual_limit(rate, kept, discarded, dimension, training)
-        residual = ratio / spectrum[0] * axes.variances[0]
-        return ControlLimits(rate, estimate_t2_limit(rate, len(kept), training), residual)
+        variables, axes = self.standardization, self.principal_axes
+        return estimate_limits(rate, variables, axes, kept_indices, self._spectrum, self._n_samples)
 
     def compute_scores(self, z: Vector) -> Vector:
         """Return the k scores of one standardized row."""
         if self.rotation:
             principal_scores = self.whiten_principal_scores(z)
             scores = [dot(row, principal_scores) for row in self.rotation.score_matrix]
-            if not self.whiten:
-                scores = [y * deviation for y, deviation in zip(scores, self.deviations_)]
-        elif self.whiten:
+            if not self._whiten:
+                scores = [y * deviation for y, deviation in zip(scores, self.axes.deviations)]
+        elif self._whiten:
             scores = self.whiten_principal_scores(z)
         else:
-            scores = [dot(v, z) for v in self.components_]
+            scores = [dot(v, z) for v in self.axes.components]
         return check_overflow(scores)
 
     def whiten_principal_scores(self, z: Vector) -> Vector:
         """Return the unrotated scores of one standardized row, scaled to unit variance."""
         pairs = zip(self.principal_axes.components, self.measurable_deviations)
         return [dot(v, z) / deviation if deviation else 0.0 for v, deviation in pairs]
+
+    @property
+    def measurable_deviations(self) -> Vector:
+        """The unrotated deviations, with 0 for one that is lost in its scores' rounding errors.
+
+        The direction of such a component belongs to the residual.
+        """
+        if self._measurable_deviations is None:
+            axes, errors = self.principal_axes, self.standardization.estimate_rounding_errors()
+            self._measurable_deviations = [
+                deviation if deviation > dot(map(abs, v), errors) else 0.0
+                for deviation, v in zip(axes.deviations, axes.components)
+            ]
+        return self._measurable_deviations
 
     def get_measurable_basis(self) -> Matrix:
         """Return the unrotated components that have a measurable variance."""
@@ -241,26 +180,18 @@ class PCAModel(Immutable, Summarized):
         Raises:
             ValueError: if a parameter is invalid.
         """
-        from ..rotation.driver import rotate_factors  # MicroPython has no lazy imports.
+        from .rotation_search import find_rotation  # MicroPython has no lazy imports.
 
         count = self.n_components_
         if n_components is not None:
             count = validate_integer("n_components", n_components, 1, count)
         axes = self.principal_axes.truncate_axes(count)
-        # A constant variable takes no part. Its zeros would change the criterion's averages.
+        active = [k for k in range(count) if self.measurable_deviations[k]]
         deviations = self.standardization.deviations
-        varying = [j for j, deviation in enumerate(deviations) if deviation] or [0]
-        options["deviations"] = [deviations[j] for j in varying]
-
-        def rotate_loadings(loadings: Matrix) -> RotationResult:
-            factors = [[loading[j] for j in varying] for loading in loadings]
-            return rotate_factors(factors, method, normalize, restarts, **options)
-
-        active_indices = [k for k in range(count) if self.measurable_deviations[k]]
-        rotation = find_rotation(axes, active_indices, method, rotate_loadings)
+        rotation = find_rotation(axes, active, deviations, method, normalize, restarts, options)
         return self._replace_axes(axes, rotation)
 
-    def _replace_axes(self, axes: Axes, rotation: Rotation | None) -> PCAModel:
+    def _replace_axes(self, axes: ComponentSet, rotation: Rotation | None) -> PCAModel:
         limits = self.saved_limits if len(axes.components) == self.n_components_ else None
         return PCAModel(
             self.standardization,
@@ -278,39 +209,116 @@ class PCAModel(Immutable, Summarized):
 
     def summary(self) -> Document:
         """Return the variances, and the components or rotated loadings, as a document."""
-        variables = self.feature_names_in_ or make_numbered_names("V", self.n_features_in_)
-        names = self.get_feature_names_out()
-        title = "PCA"
-        if self.rotation:
-            method = self.rotation.method
-            title = f"{method[0].upper()}{method[1:]} rotation of a PCA"
-        source = format_count(len(variables), "variable")
-        if self.n_samples_:
-            source = f"{format_count(self.n_samples_, 'row')} and {source}"
-        kept = f"{self.n_components_} of {format_count(len(self.spectrum_), 'component')}"
-        document = Document().add_paragraph(f"{title} of {source}: {kept}.")
-        if self.constant_columns_:
-            constant = format_list([variables[j] for j in self.constant_columns_])
-            document.add_paragraph(f"Constant, so contributing nothing: {constant}.")
-        columns = [("variance", self.explained_variance_), ("std. dev.", self.deviations_)]
-        add_variance_table(document, names, self.explained_variance_ratio_, columns)
-        if self.rotation:
-            add_vector_tables(document, "loadings", self.loadings_, names, variables)
-            if self.rotation.correlation:
-                add_vector_tables(document, "correlations", self.rotation.correlation, names, names)
-        else:
-            add_vector_tables(document, "components", self.components_, names, variables)
-        return document
+        names, count = self.get_feature_names_out(), len(self._spectrum)
+        return summarize_pca(
+            self.standardization, self.axes, self.rotation, names, count, self._n_samples
+        )
 
+    @property
+    def components_(self) -> Matrix:
+        """The k x p unit vectors, largest variance first. Rotated ones are not orthogonal."""
+        return list(map(list, self.axes.components))
 
-def build_pca_model(scatter: Scatter, eigenpairs: Eigenpairs, count: int, whiten: bool) -> PCAModel:
-    """Return the model of the leading `count` eigenpairs."""
-    total_weight = scatter.sample.total_weight
-    spectrum = compute_variance_ratios(scatter, eigenpairs)
-    return PCAModel(
-        build_standardization(scatter),
-        build_principal_axes(scatter, eigenpairs, spectrum[:count]),
-        spectrum,
-        round_count(total_weight) if total_weight else None,
-        whiten,
-    )
+    @property
+    def explained_variance_(self) -> Vector:
+        """The k variances of the scores, before any whitening."""
+        return self.axes.variances[:]
+
+    @property
+    def deviations_(self) -> Vector:
+        """The k standard deviations of the scores, before any whitening."""
+        return self.axes.deviations[:]
+
+    @property
+    def explained_variance_ratio_(self) -> Vector:
+        """Each of the k variances over the total variance."""
+        return self.axes.variance_ratios[:]
+
+    @property
+    def spectrum_(self) -> Vector:
+        """The variance ratios of all min(n, p) unrotated components, kept or not."""
+        return self._spectrum[:]
+
+    @property
+    def singular_values_(self) -> Vector | None:
+        """The k singular values of Z; None if n is unknown, or after a rotation."""
+        return self.axes.singular_values and self.axes.singular_values[:]
+
+    @property
+    def multiplicities_(self) -> list[int] | None:
+        """From the solver "exact", how often each variance occurs; otherwise None."""
+        return self.axes.multiplicities and self.axes.multiplicities[:]
+
+    @property
+    def mean_(self) -> Vector:
+        """The p values that are subtracted from a row."""
+        return self.standardization.means[:]
+
+    @property
+    def scale_(self) -> Vector:
+        """The p values that a centered row is divided by."""
+        return self.standardization.scales[:]
+
+    @property
+    def constant_columns_(self) -> list[int]:
+        """The indices of the variables without variance."""
+        return [j for j, s in enumerate(self.standardization.deviations) if not s]
+
+    @property
+    def feature_names_in_(self) -> list[str] | None:
+        """The p column names, or None."""
+        labels = self.standardization.labels
+        return get_names(labels) if labels else None
+
+    @property
+    def n_components_(self) -> int:
+        """The number k of components."""
+        return len(self.principal_axes.components)
+
+    @property
+    def n_features_in_(self) -> int:
+        """The number p of variables."""
+        return len(self.standardization.means)
+
+    @property
+    def n_samples_(self) -> float | None:
+        """n: the number of rows or the sum of their weights, or None if it is unknown."""
+        return self._n_samples
+
+    @property
+    def whiten(self) -> bool:
+        """Whether the scores have unit variance."""
+        return self._whiten
+
+    @property
+    def rotation_(self) -> Matrix | None:
+        """The k x k matrix that takes the unrotated loadings to `loadings_`, or None."""
+        return list(map(list, self.rotation.matrix)) if self.rotation else None
+
+    @property
+    def loadings_(self) -> Matrix:
+        """The k x p components times their deviations. After an oblique rotation, the pattern."""
+        return self.axes.compute_loadings()
+
+    @property
+    def communalities_(self) -> Vector:
+        """The variance of each of the p variables that the components explain."""
+        return [dot(x, x) for x in zip(*self.principal_axes.compute_loadings())]
+
+    @property
+    def factor_correlation_(self) -> Matrix:
+        """The k x k correlations of the scores: the identity, unless the rotation is oblique."""
+        correlation = self.rotation.correlation if self.rotation else None
+        return list(map(list, correlation)) if correlation else make_identity(self.n_components_)
+
+    @property
+    def bounds_(self) -> list[tuple[float, float]] | None:
+        """From the solver "exact", Fractions (low, high) around each variance; otherwise None."""
+        if not self.axes.bounds:
+            return None
+        return [(make_fraction(*low), make_fraction(*high)) for low, high in self.axes.bounds]
+
+    @property
+    def unrotated_(self) -> PCAModel:
+        """The model before its rotation."""
+        return self._replace_axes(self.principal_axes, None)

@@ -6,9 +6,9 @@ from fractions import Fraction
 from ..core.errors import DataError
 from ..core.precision import Precision, round_to_precision
 from ..core.types import Matrix, Vector
+from ..decomposition.axes import Standardization
 from ..decomposition.model import PCAModel
 from ..decomposition.monitoring import ControlLimits
-from ..decomposition.standardization import Standardization
 
 
 @dataclass(frozen=True)

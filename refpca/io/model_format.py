@@ -6,10 +6,9 @@ from ..core.compat import TYPE_CHECKING, dot, hypot
 from ..core.errors import FormatError
 from ..core.floats import MAX_EXPONENT
 from ..core.formats import MODEL_FORMAT, format_ratio, parse_ratio
-from ..decomposition.axes import Axes, Rotation
+from ..decomposition.axes import ComponentSet, Rotation, Standardization
 from ..decomposition.model import PCAModel
 from ..decomposition.monitoring import ControlLimits
-from ..decomposition.standardization import Standardization
 from ..exact.rounding import round_ratio
 
 if TYPE_CHECKING:
@@ -219,11 +218,11 @@ def _is_dual_basis(left: Matrix, right: Matrix) -> bool:
     return all(abs(dot(row, image) - x) < UNIT_TOLERANCE for row, x in zip(left, probe))
 
 
-def _read_axes(fields: _FieldReader, count: int, width: int) -> Axes:
+def _read_axes(fields: _FieldReader, count: int, width: int) -> ComponentSet:
     def parse_component(v: JSONValue) -> JSONValue:
         return _require_valid(v, len(v) == width and abs(dot(v, v) - 1) < UNIT_TOLERANCE)
 
-    return Axes(
+    return ComponentSet(
         fields.read_list("components", count, parse_component),
         fields.read_list("explained_variance", count, _parse_nonnegative),
         fields.read_list("deviations", count, _parse_deviation),
@@ -235,7 +234,7 @@ def _read_axes(fields: _FieldReader, count: int, width: int) -> Axes:
 
 
 def _read_standardization(
-    fields: _FieldReader, width: int, axes: Axes, spectrum: Vector
+    fields: _FieldReader, width: int, axes: ComponentSet, spectrum: Vector
 ) -> Standardization:
     deviations = fields.read_list("variable_deviations", width, _parse_nonnegative, optional=True)
     scales = fields.read_list("scale", width, _parse_positive)
@@ -253,7 +252,7 @@ def _read_standardization(
     )
 
 
-def _bound_deviations(axes: Axes, spectrum: Vector, scales: Vector) -> Vector:
+def _bound_deviations(axes: ComponentSet, spectrum: Vector, scales: Vector) -> Vector:
     """Return the variables' deviations, or upper bounds on them, for a file that has none."""
     if scales.count(1) < len(scales):
         return [1.0] * len(scales)

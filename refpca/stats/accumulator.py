@@ -1,15 +1,22 @@
 """Exact sums over a stream of rows, in memory that does not grow with the stream."""
 
+__lazy_modules__ = ["refpca.exact.rank", "refpca.stats.weights"]
+
 from ..core.compat import ROWS_PER_BLOCK, TYPE_CHECKING, get_integer_ratio, make_fraction
 from ..core.errors import DataError
-from ..core.limits import MAX_ORDER, check_table_shape
+from ..core.floats import EPS
+from ..core.limits import MAX_ORACLE_ORDER, MAX_ORDER, check_table_shape
+from ..exact.integers import mirror_lower_triangle
+from ..exact.rank import compute_rank
+from .scatter import SumScatter, compute_scatter_from_rows
 from .sums import add_sums, compute_sums, reduce_denominators
-from .weights import count_repeats
+from .weights import should_repeat_rows
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from ..core.types import Number, NumberRows
+    from ..core.types import Label, Number, NumberRows
+    from .scatter import Scatter
     from .sums import Sums
 
 
@@ -74,8 +81,8 @@ class Accumulator:
     def merge_rows(self, other: Accumulator) -> None:
         """Add the rows of another accumulator, which has the same columns."""
         if other.sums:
-            self.sums = add_sums(self.sums, other.sums) if self.sums else other.sums
-            self.row_count += other.row_count - sum(map(count_repeats, other.pending_weights))
+            self.sums = add_sums(self.sums, other.sums)
+            self.row_count += other.row_count - sum(map(_count_repeats, other.pending_weights))
             self.added_count += other.added_count - len(other.pending_rows)
             self.width = other.width
             self.has_unverified_sums |= other.has_unverified_sums
@@ -142,6 +149,62 @@ class Accumulator:
             self.pending_rows, self.pending_weights = [], []
         return sums
 
+    def compute_scatter(
+        self,
+        center: bool,
+        scale: bool,
+        ddof: int,
+        labels: list[Label] | None,
+        prefers_exact: bool = False,
+    ) -> Scatter:
+        """Return the scatter: from the rows if those are kept, and otherwise from the sums.
+
+        With `prefers_exact`, rows of integer weight are repeated even if that is slow.
+        """
+        distinct_count = self.count_distinct_rows()
+        if self.has_only_rows():
+            rows, weights = self.pending_rows, self.pending_weights
+            if weights.count(1) == len(weights):
+                return compute_scatter_from_rows(rows, center, scale, ddof, labels)
+            if should_repeat_rows(weights, self.width, self.keep_rows, prefers_exact):
+                rows = [row for row, weight in zip(rows, weights) for _ in range(int(weight))]
+                return compute_scatter_from_rows(
+                    rows, center, scale, ddof, labels, None, distinct_count
+                )
+            # The sums hold any weights exactly, so they are preferred where a proof may need them.
+            if self.keep_rows or self.width > MAX_ORACLE_ORDER:
+                return compute_scatter_from_rows(rows, center, scale, ddof, labels, weights)
+        sums = self.compute_sums()
+        if self.has_unverified_sums:
+            _check_sums(sums, distinct_count)
+        return SumScatter(sums, center, scale, ddof, labels, distinct_count)
+
+
+def _check_sums(sums: Sums, row_count: int) -> None:
+    """Raise DataError if the sums are indefinite, or have a rank that `row_count` rows cannot."""
+    from ..linalg.definiteness import has_eigenvalues_above  # MicroPython has no lazy imports.
+
+    indices = [j for j in range(len(sums.totals)) if sums.compute_centered_product(j, j)]
+    pairs = [[(i, j) for j in indices[: k + 1]] for k, i in enumerate(indices)]
+    correlation = [[sums.round_correlation(*pair) for pair in row] for row in pairs]
+    # Rounding moves the eigenvalues in a Cholesky factorization by less than this.
+    is_valid = has_eigenvalues_above(correlation, -2 * EPS * len(indices) ** 2)
+    if is_valid and row_count <= len(indices):
+        lower = [[sums.compute_centered_product(*pair) for pair in row] for row in pairs]
+        is_valid = compute_rank(mirror_lower_triangle(lower), row_count) < row_count
+    if not is_valid:
+        raise DataError(
+            "",
+            "the sums are indefinite or their rank is too high: remove_rows was given rows that "
+            + "were never added, or saved moments are damaged; rebuild the moments from the rows",
+        )
+
+
+def _count_repeats(weight: Number) -> int:
+    """Return the number of rows that a weight stands for, rounded up."""
+    numerator, denominator = get_integer_ratio(weight)
+    return -(-numerator // denominator)
+
 
 def _select_weights(
     weights: list[Number] | None, start: int, count: int
@@ -150,10 +213,9 @@ def _select_weights(
     if weights is None:
         return [1] * count, count
     selected = weights[start : start + count]
-    return selected, sum(map(count_repeats, selected))
+    return selected, sum(map(_count_repeats, selected))
 
 
 def _add_block(sums: Sums | None, rows: NumberRows, weights: list[Number]) -> Sums:
     is_weighted = weights.count(1) < len(weights)
-    block = compute_sums(list(zip(*rows)), weights if is_weighted else None)
-    return add_sums(sums, block) if sums else block
+    return add_sums(sums, compute_sums(list(zip(*rows)), weights if is_weighted else None))

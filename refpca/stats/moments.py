@@ -1,6 +1,11 @@
 """Exact moments of a stream of rows."""
 
-__lazy_modules__ = ["json", "refpca.core.formats", "refpca.stats.serialization"]
+__lazy_modules__ = [
+    "json",
+    "refpca.core.formats",
+    "refpca.stats.serialization",
+    "refpca.stats.weights",
+]
 
 import json
 
@@ -14,13 +19,20 @@ from ..exact.integers import convert_to_integers
 from ..exact.rounding import round_ratio
 from .accumulator import Accumulator
 from .serialization import deserialize_number, deserialize_sums, serialize_number, serialize_sums
-from .sums import reorder_columns, round_count
+from .sums import Sums, build_symmetric_matrix, reorder_columns, round_count
 from .weights import convert_weights, select_weighted_rows
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from ..core.types import JSONValue, Label, Matrix, ShapeCheck, TableLike, Vector, VectorLike
+    from ..core.types import (
+        JSONValue,
+        Label,
+        Matrix,
+        NumberRows,
+        ShapeCheck,
+        TableLike,
+        Vector,
+        VectorLike,
+    )
 
 
 class Moments:
@@ -38,7 +50,7 @@ class Moments:
     [[1.0, 3.5], [3.5, 13.0]]
     """
 
-    def __init__(self, rows: TableLike = (), sample_weight: VectorLike = None) -> None:
+    def __init__(self, rows: TableLike = (), sample_weight: VectorLike | None = None) -> None:
         self.accumulator = Accumulator()
         self.labels: list[Label] | None = None
         self.extend(rows, sample_weight)
@@ -59,7 +71,7 @@ class Moments:
     def extend(
         self,
         rows: TableLike,
-        sample_weight: VectorLike = None,
+        sample_weight: VectorLike | None = None,
         *,
         check_shape: ShapeCheck = check_table_shape,
     ) -> None:
@@ -137,19 +149,17 @@ class Moments:
         """Return the moments that `to_json` wrote. Raises ValueError if the text is damaged."""
         return deserialize_moments(parse_document(text, (MOMENTS_FORMAT,)))
 
-    def __getstate__(self) -> dict[str, object]:
-        # Pickles keep these keys, whatever the attributes are called. `copy.copy` uses them too.
-        accumulator = self.accumulator
-        return {
-            "count": accumulator.row_count,
-            "width": accumulator.width,
-            "folded": accumulator.sums,
-            "waiting": accumulator.pending_rows,
-            "weights": accumulator.pending_weights,
-            "labels": self.labels,
-        }
+    def __copy__(self) -> Moments:
+        return self.copy_moments()
 
-    def __setstate__(self, state: dict[str, JSONValue]) -> None:
+    def __getstate__(self) -> str:
+        return self.to_json()
+
+    def __setstate__(self, state: JSONValue) -> None:
+        if isinstance(state, str):
+            vars(self).update(vars(Moments.from_json(state)))
+            return
+        # Pickles up to release 0.2.0 hold these keys, and a `refpca.stats.sums.Sums`.
         accumulator = self.accumulator = Accumulator()
         accumulator.row_count = state["count"]
         accumulator.width = state["width"]
@@ -170,10 +180,18 @@ def _reorder_rows(accumulator: Accumulator, order: list[int]) -> Accumulator:
     return result
 
 
-def build_symmetric_matrix(get_entry: Callable[[int, int], float], order: int) -> Matrix:
-    """Return the symmetric matrix that has get_entry(i, j) for j ≤ i."""
-    lower = [[get_entry(i, j) for j in range(i + 1)] for i in range(order)]
-    return [[lower[max(i, j)][min(i, j)] for j in range(order)] for i in range(order)]
+def build_moments(source: Sums | NumberRows, labels: list[Label] | None) -> Moments:
+    """Return the moments of an unweighted table, given its sums or its validated rows."""
+    moments = Moments()
+    moments.labels = labels
+    accumulator = moments.accumulator
+    if isinstance(source, Sums):
+        accumulator.sums = source
+        accumulator.width = len(source.totals)
+        accumulator.row_count = accumulator.added_count = source.count
+    else:
+        accumulator.add_rows(source)
+    return moments
 
 
 def serialize_moments(moments: Moments) -> dict[str, JSONValue]:

@@ -13,8 +13,7 @@ from ..exact.integers import convert_to_integers
 from ..exact.products import compute_inner_products
 from ..exact.rounding import round_ratio
 from ..linalg.definiteness import find_negative_eigenvalue
-from .moments import build_symmetric_matrix
-from .sums import Sums
+from .sums import Sums, build_symmetric_matrix
 
 if TYPE_CHECKING:
     from ..core.conversion import Table

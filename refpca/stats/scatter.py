@@ -1,9 +1,20 @@
-"""The covariance or correlation matrix that a PCA decomposes, held exactly."""
+"""The covariance or correlation matrix that a PCA decomposes, held exactly.
 
-from ..core.compat import TYPE_CHECKING, bit_length, dot, isqrt
+For the centered table Z, the *scatter* S = ZᵀZ is the covariance matrix before its division by
+n - ddof. It is held in one of three forms:
+
+- `SumScatter`, for a tall table: n ZᵀZ = n XᵀX - t tᵀ, where t has the column totals of X. So Z is
+  never formed, and the rows can be discarded as they are read. In floats that difference cancels at
+  a large offset, but in integers nothing is lost.
+- `ColumnScatter`, for a wide table or an SVD: Z itself, since the p x p matrix is not needed.
+- `MatrixScatter`, for a matrix that is given.
+"""
+
+__lazy_modules__ = ["refpca.exact.rank"]
+
+from ..core.compat import ROWS_PER_BLOCK, TYPE_CHECKING, bit_length, dot, isqrt
 from ..core.errors import DataError
-from ..core.floats import EPS
-from ..core.limits import MAX_CELLS, MAX_ORACLE_ORDER, MAX_ORDER
+from ..core.limits import MAX_ORDER
 from ..exact.integers import (
     IntegerMatrix,
     compute_common_denominator,
@@ -12,18 +23,42 @@ from ..exact.integers import (
 )
 from ..exact.products import compute_inner_products
 from ..exact.rank import compute_rank
-from .sums import subtract_ddof
+from ..exact.rounding import round_ratio
+from .sums import add_sums, compute_sums, subtract_ddof
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ..core.types import IntegerRows, Label, Number, NumberRows, Ratio
-    from .accumulator import Accumulator
-    from .moments import Moments
+    from ..core.conversion import RowStream
+    from ..core.types import IntegerRows, Label, Number, NumberRows, Ratio, Vector
     from .sums import Sums
 
 ROOT_BITS = 80  # The precision of an irrational factor, such as 1/√variance: far beyond a float's.
-MAX_FAST_ROW_COUNT = 32  # Rows of integer weight are repeated up to this count, or twice their own.
+
+
+def compute_scatter(
+    stream: RowStream, center: bool, scale: bool, ddof: int, keep_rows: bool = False
+) -> Scatter:
+    """Read a table once, and return its scatter. A tall one is summed, unless `keep_rows`."""
+    sums: Sums | None = None
+    rows: NumberRows = []
+    is_summed = False  # True from the row at which the table becomes tall.
+    for row in stream:
+        if is_summed and len(rows) >= ROWS_PER_BLOCK:
+            sums, rows = add_sums(sums, compute_sums(list(zip(*rows)))), []
+        rows.append(row)
+        is_summed = is_summed or (not keep_rows and len(row) <= min(len(rows), MAX_ORDER))
+    if not rows:
+        raise DataError("", "the input is empty: it has no rows of positive weight")
+    scatter: Scatter
+    if is_summed:
+        last = compute_sums(list(zip(*rows)))
+        sums = add_sums(sums, last) if sums else last
+        scatter = SumScatter(sums, center, scale, ddof, stream.labels)
+    else:
+        scatter = compute_scatter_from_rows(rows, center, scale, ddof, stream.labels)
+    scatter.source = None if keep_rows else sums or rows
+    return scatter
 
 
 class Sample:
@@ -61,12 +96,13 @@ class Sample:
 class Scatter:
     """Integers S with covariance[i][j] = S[i][j] / (denominators[i]·denominators[j]·divisor).
 
-    Either `lower` holds S[i][j] for j ≤ i, or `columns` holds the centered columns, whose inner
-    products are S. The other is None. With `scale`, the matrix to decompose is the correlation
-    matrix, in which a constant variable stays zero.
-
-    `is_exact` is false only for `columns` that carry the rounded square roots of sample weights.
+    With `scale`, the matrix to decompose is the correlation matrix, in which a constant variable
+    stays zero.
     """
+
+    columns: IntegerRows | None = None  # Only a `ColumnScatter` has them.
+    is_exact = True  # False for columns that carry the rounded square roots of sample weights.
+    source: Sums | NumberRows | None = None  # From `compute_scatter`: the sums, or a wide table.
 
     def __init__(
         self,
@@ -74,26 +110,22 @@ class Scatter:
         denominators: Sequence[int],
         divisor: int,
         scale: bool,
-        lower: IntegerRows | None = None,
-        columns: IntegerRows | None = None,
-        is_exact: bool = True,
+        diagonal: list[int],
     ) -> None:
         self.sample = sample
         self.denominators = denominators
         self.divisor = divisor
         self.scale = scale
-        self.lower = lower
-        self.columns = columns
-        self.is_exact = is_exact
+        self.diagonal = diagonal
         self.width = len(denominators)
         self.component_count = min(self.width, sample.row_count or self.width)
-        if lower:
-            self.diagonal = [row[j] for j, row in enumerate(lower)]
-        else:
-            self.diagonal = [dot(column, column) for column in columns or ()]
         self.max_rank = self.width - self.diagonal.count(0)
         if sample.row_count:  # Centered rows add up to zero, so one adds nothing to the rank.
             self.max_rank = min(self.max_rank, sample.row_count - sample.center)
+
+    def compute_lower_triangle(self) -> IntegerRows:
+        """Return S[i][j] for j ≤ i."""
+        raise NotImplementedError
 
     def compute_variances(self) -> list[Ratio]:
         """Return each variable's variance before any scaling."""
@@ -105,6 +137,11 @@ class Scatter:
             return self.width - self.diagonal.count(0), 1
         factors, denominator = self.compute_column_factors()
         return sum(s * f * f for s, f in zip(self.diagonal, factors)), denominator
+
+    def compute_variance_ratios(self, eigenvalues: list[Ratio]) -> Vector:
+        """Return λ / trace for each eigenvalue. One that rounding has made negative counts as 0."""
+        trace, denominator = self.compute_trace()
+        return [round_ratio(n * denominator, d * trace) if n > 0 else 0.0 for n, d in eigenvalues]
 
     def compute_column_factors(self, bits: int = ROOT_BITS) -> tuple[list[int], int]:
         """Return (f, d) such that the matrix to decompose is f[i]·f[j]·S[i][j] / d.
@@ -122,12 +159,6 @@ class Scatter:
             for s, b in zip(self.diagonal, root_bits)
         ]
         return factors, 1 << 2 * (bits + max_root_bits)
-
-    def compute_lower_triangle(self) -> IntegerRows:
-        """Return S[i][j] for j ≤ i."""
-        if self.columns:
-            return compute_inner_products(self.columns, self.columns, lower=True)
-        return self.lower or []
 
     def build_matrix(self, bits: int = ROOT_BITS) -> IntegerMatrix:
         """Return the p x p matrix to decompose, as accurately as `compute_column_factors` says."""
@@ -148,90 +179,61 @@ class Scatter:
         """Return the exact number of non-zero eigenvalues, given a known lower bound on it."""
         if lower_bound == self.max_rank:
             return lower_bound
-        return compute_rank(self.columns or mirror_lower_triangle(self.lower or []), self.max_rank)
+        matrix = self.columns or mirror_lower_triangle(self.compute_lower_triangle())
+        return compute_rank(matrix, self.max_rank)
 
 
-def compute_scatter(
-    moments: Moments, center: bool, scale: bool, ddof: int, prefers_exact: bool = False
-) -> Scatter:
-    """Return the scatter of the moments: from their rows if those are kept, else from the sums.
+class SumScatter(Scatter):
+    """The scatter of the rows behind exact `sums`. Only weighted rows need `distinct_count`."""
 
-    With `prefers_exact`, rows of integer weight are repeated even if that is slow.
-    """
-    accumulator, labels = moments.accumulator, moments.labels
-    distinct_count = accumulator.count_distinct_rows()
-    if accumulator.has_only_rows():
-        rows, weights = accumulator.pending_rows, accumulator.pending_weights
-        if weights.count(1) == len(weights):
-            return compute_scatter_from_rows(rows, center, scale, ddof, labels)
-        if _should_repeat_rows(accumulator, prefers_exact):
-            rows = [row for row, weight in zip(rows, weights) for _ in range(int(weight))]
-            return compute_scatter_from_rows(
-                rows, center, scale, ddof, labels, None, distinct_count
-            )
-        # The sums hold any weights exactly, so they are preferred wherever a proof may need them.
-        if accumulator.keep_rows or accumulator.width > MAX_ORACLE_ORDER:
-            return compute_scatter_from_rows(rows, center, scale, ddof, labels, weights)
-    sums = accumulator.compute_sums()
-    if accumulator.has_unverified_sums:
-        _check_sums(sums, distinct_count)
-    return compute_scatter_from_sums(sums, center, scale, ddof, labels, distinct_count)
+    def __init__(
+        self,
+        sums: Sums,
+        center: bool,
+        scale: bool,
+        ddof: int,
+        labels: list[Label] | None = None,
+        distinct_count: int | None = None,
+    ) -> None:
+        self.sums = sums
+        indices = range(len(sums.totals))
+        total_weight = sums.count, sums.weight_denominator
+        divisor = subtract_ddof(total_weight, ddof)[0]
+        if center:
+            means = sums.compute_means()
+            diagonal = [sums.compute_centered_product(j, j) for j in indices]
+            divisor *= sums.count
+        else:
+            means = [(0, 1) for _ in indices]
+            diagonal = [sums.cross[j][j] for j in indices]
+        sample = Sample(means, labels, center, distinct_count or sums.count, total_weight, ddof)
+        super().__init__(sample, sums.denominators, divisor, scale, diagonal)
 
-
-def _should_repeat_rows(accumulator: Accumulator, prefers_exact: bool) -> bool:
-    """Return whether the weights are integers, and small enough to be expanded into rows."""
-    row_count, width = accumulator.row_count, accumulator.width
-    is_small = min(row_count, width) <= MAX_ORDER and row_count * width <= MAX_CELLS // 10
-    is_fast = row_count <= max(2 * len(accumulator.pending_rows), MAX_FAST_ROW_COUNT)
-    return (
-        convert_to_integers(accumulator.pending_weights)[1] == 1
-        and (accumulator.keep_rows or row_count < width or width > MAX_ORACLE_ORDER)
-        and is_small
-        and (is_fast or prefers_exact)
-    )
+    def compute_lower_triangle(self) -> IntegerRows:
+        if not self.sample.center:
+            return self.sums.cross
+        compute_entry = self.sums.compute_centered_product
+        return [[compute_entry(i, j) for j in range(i + 1)] for i in range(self.width)]
 
 
-def _check_sums(sums: Sums, row_count: int) -> None:
-    """Raise DataError if the sums are indefinite, or have a rank that `row_count` rows cannot."""
-    from ..linalg.definiteness import has_eigenvalues_above  # MicroPython has no lazy imports.
+class ColumnScatter(Scatter):
+    """The scatter of the centered `columns`, whose inner products are S."""
 
-    indices = [j for j in range(len(sums.totals)) if sums.compute_centered_product(j, j)]
-    pairs = [[(i, j) for j in indices[: k + 1]] for k, i in enumerate(indices)]
-    correlation = [[sums.round_correlation(*pair) for pair in row] for row in pairs]
-    # Rounding moves the eigenvalues in a Cholesky factorization by less than this.
-    is_valid = has_eigenvalues_above(correlation, -2 * EPS * len(indices) ** 2)
-    if is_valid and row_count <= len(indices):
-        lower = [[sums.compute_centered_product(*pair) for pair in row] for row in pairs]
-        is_valid = compute_rank(mirror_lower_triangle(lower), row_count) < row_count
-    if not is_valid:
-        raise DataError(
-            "",
-            "the sums are indefinite or their rank is too high: remove_rows was given rows that "
-            + "were never added, or saved moments are damaged; rebuild the moments from the rows",
-        )
+    columns: IntegerRows
 
+    def __init__(
+        self,
+        sample: Sample,
+        denominators: Sequence[int],
+        divisor: int,
+        scale: bool,
+        columns: IntegerRows,
+    ) -> None:
+        super().__init__(sample, denominators, divisor, scale, [dot(z, z) for z in columns])
+        self.columns = columns
 
-def compute_scatter_from_sums(
-    sums: Sums,
-    center: bool,
-    scale: bool,
-    ddof: int,
-    labels: list[Label] | None = None,
-    distinct_count: int | None = None,
-) -> Scatter:
-    """Return the scatter of the rows behind the sums. Only weighted rows need `distinct_count`."""
-    width = len(sums.totals)
-    total_weight = sums.count, sums.weight_denominator
-    divisor = subtract_ddof(total_weight, ddof)[0]
-    if center:
-        means = sums.compute_means()
-        lower = [[sums.compute_centered_product(i, j) for j in range(i + 1)] for i in range(width)]
-        divisor *= sums.count
-    else:
-        means = [(0, 1)] * width
-        lower = sums.cross
-    sample = Sample(means, labels, center, distinct_count or sums.count, total_weight, ddof)
-    return Scatter(sample, sums.denominators, divisor, scale, lower=lower)
+    def compute_lower_triangle(self) -> IntegerRows:
+        return compute_inner_products(self.columns, self.columns, lower=True)
 
 
 def compute_scatter_from_rows(
@@ -242,7 +244,7 @@ def compute_scatter_from_rows(
     labels: list[Label] | None = None,
     weights: list[Number] | None = None,
     distinct_count: int | None = None,
-) -> Scatter:
+) -> ColumnScatter:
     """Return the scatter of validated rows as their centered columns. No p x p matrix is formed."""
     integer_weights, weight_denominator = convert_to_integers(weights or [1] * len(rows))
     count = sum(integer_weights)
@@ -262,4 +264,24 @@ def compute_scatter_from_rows(
         columns = [[x * root for x, root in zip(column, roots)] for column in columns]
         divisor <<= 2 * ROOT_BITS
     sample = Sample(means, labels, center, distinct_count or len(rows), total_weight, ddof)
-    return Scatter(sample, denominators, divisor, scale, columns=columns, is_exact=not weights)
+    scatter = ColumnScatter(sample, denominators, divisor, scale, columns)
+    scatter.is_exact = not weights
+    return scatter
+
+
+class MatrixScatter(Scatter):
+    """The scatter whose `lower` triangle is given."""
+
+    def __init__(
+        self,
+        sample: Sample,
+        denominators: Sequence[int],
+        divisor: int,
+        scale: bool,
+        lower: IntegerRows,
+    ) -> None:
+        super().__init__(sample, denominators, divisor, scale, [row[-1] for row in lower])
+        self.lower = lower
+
+    def compute_lower_triangle(self) -> IntegerRows:
+        return self.lower

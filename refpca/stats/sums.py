@@ -9,9 +9,9 @@ from ..exact.products import compute_inner_products
 from ..exact.rounding import round_ratio, round_sqrt_ratio
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
-    from ..core.types import IntegerRows, Number, Ratio
+    from ..core.types import IntegerRows, Matrix, Number, Ratio
 
 WEIGHT_ROUNDING_BITS = 17  # A sum of single-precision weights is accurate to this many bits.
 
@@ -68,8 +68,7 @@ class Sums:
         sjj = self.compute_centered_product(j, j)
         if not (sii and sjj):
             raise DataError("", f"column {i if sjj else j} is constant, so it has no correlation")
-        magnitude = round_sqrt_ratio(sij * sij, sii * sjj)
-        return -magnitude if sij < 0 else magnitude
+        return round_correlation(sij, sii, sjj)
 
     def is_feasible(self) -> bool:
         """Return whether these pass the quick tests that the sums of any rows pass."""
@@ -99,8 +98,10 @@ def compute_sums(
     return Sums(sum(integer_weights), denominators, totals, cross, weight_denominator)
 
 
-def add_sums(left: Sums, right: Sums, sign: int = 1) -> Sums:
+def add_sums(left: Sums | None, right: Sums, sign: int = 1) -> Sums:
     """Return the sums over both sets of rows; with sign=-1, over `left` without `right`."""
+    if left is None:
+        return right
     if left.denominators != right.denominators:
         pairs = zip(left.denominators, right.denominators)
         denominators = tuple(map(compute_common_denominator, pairs))
@@ -161,8 +162,7 @@ def _rescale_columns(sums: Sums, denominators: Sequence[int]) -> Sums:
 
 def subtract_ddof(sample_count: Ratio, ddof: int) -> Ratio:
     """Return the divisor n - ddof over the denominator of n. Raise unless it is positive."""
-    if type(ddof) is not int or ddof < 0:
-        ddof = validate_ddof(ddof)
+    ddof = validate_ddof(ddof)
     count, denominator = sample_count
     # Weights that were normalized to add up to ddof exceed it only by their rounding errors.
     margin = count >> WEIGHT_ROUNDING_BITS if denominator > 1 else 0
@@ -173,6 +173,18 @@ def subtract_ddof(sample_count: Ratio, ddof: int) -> Ratio:
     total = round_ratio(count, denominator)
     reason = f"the weights add up to {total:.6g}, but the divisor subtracts ddof={ddof} from that"
     raise DataError("sample_weight", reason + ": for normalized weights, use ddof=0")
+
+
+def round_correlation(sij: int, sii: int, sjj: int) -> float:
+    """Return the float nearest s_ij / √(s_ii s_jj), for positive s_ii and s_jj."""
+    magnitude = round_sqrt_ratio(sij * sij, sii * sjj)
+    return -magnitude if sij < 0 else magnitude
+
+
+def build_symmetric_matrix(get_entry: Callable[[int, int], float], order: int) -> Matrix:
+    """Return the symmetric matrix that has get_entry(i, j) for j ≤ i."""
+    lower = [[get_entry(i, j) for j in range(i + 1)] for i in range(order)]
+    return [[lower[max(i, j)][min(i, j)] for j in range(order)] for i in range(order)]
 
 
 def round_count(count: Ratio) -> float:

@@ -103,7 +103,7 @@ def test_numpy_scalars_are_valid_parameters():
 def test_the_model_is_immutable_and_survives_a_refit():
     pca = PCA().fit(ROWS)
     model, expected = pca.model_, pca.transform(ROWS)
-    with pytest.raises(AttributeError, match="immutable"):
+    with pytest.raises(AttributeError, match="no setter"):
         model.mean_ = [0, 0, 0]
     pca.partial_fit([[100, 0, 0]])
     assert model.transform(ROWS) == expected != pca.transform(ROWS)

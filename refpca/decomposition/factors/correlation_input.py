@@ -12,11 +12,10 @@ from ...linalg.eigen import eigen
 from ...linalg.inversion import invert_matrix
 from ...reporting.formatting import format_list
 from ...stats.moments import Moments
-from ...stats.scatter import Scatter, compute_scatter
+from ...stats.scatter import Scatter
 from ...stats.sums import round_count
+from ..axes import build_standardization
 from ..pca.covariance_input import convert_covariance_matrix
-from ..pca.options import PCAOptions
-from ..standardization import build_standardization
 
 MAX_VARIABLES = 500  # Each iteration of a fit, and each simulated sample, is an eigenproblem.
 
@@ -87,16 +86,24 @@ def correlate_rows(rows: TableLike, sample_weight: VectorLike = None) -> Correla
     """Return the correlations of n x p rows, which are read once."""
     moments = Moments()
     moments.extend(rows, sample_weight, check_shape=check_variable_count)
-    return Correlations(compute_scatter(moments, center=True, scale=True, ddof=1))
+    return Correlations(moments.accumulator.compute_scatter(True, True, 1, moments.labels))
 
 
 def convert_correlation_matrix(
     matrix: TableLike, n_samples: int | None, mean: VectorLike = None, std: VectorLike = None
 ) -> Correlations:
     """Return the correlations of a covariance or correlation matrix, as `PCA.fit_covariance`."""
-    options = _MatrixOptions()
     return Correlations(
-        convert_covariance_matrix(matrix, mean, n_samples, std, options, allow_indefinite=True)
+        convert_covariance_matrix(
+            matrix,
+            mean,
+            n_samples,
+            std,
+            scale=True,
+            ddof=1,
+            check_shape=check_variable_count,
+            allow_indefinite=True,
+        )
     )
 
 
@@ -104,13 +111,3 @@ def check_variable_count(row_count: int, column_count: int) -> None:
     """Limit the order of the correlation matrix."""
     remedy = "use PCA, or fewer variables"
     check_size_limit(column_count, "the number of variables", MAX_VARIABLES, remedy)
-
-
-class _MatrixOptions(PCAOptions):
-    """Those of a correlation PCA, with this module's size limit."""
-
-    def __init__(self) -> None:
-        super().__init__(None, True, True, 1, False, "auto", None)
-
-    def check_shape(self, row_count: int, column_count: int) -> None:
-        check_variable_count(row_count, column_count)

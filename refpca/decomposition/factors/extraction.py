@@ -17,7 +17,7 @@ from ...linalg.definiteness import has_eigenvalues_above
 from ...linalg.eigen import eigen
 from ...linalg.vectors import select_submatrix
 from ...optimize.bounded_newton import Evaluation, minimize_above_bound
-from ...stats.moments import build_symmetric_matrix
+from ...stats.sums import build_symmetric_matrix
 
 MIN_LIKELIHOOD_UNIQUENESS = 0.005  # As in R's factanal. The likelihood may have no maximum above 0.
 COMPETING_FACTOR_RATIO = 0.1

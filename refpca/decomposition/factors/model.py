@@ -10,16 +10,15 @@ from ...linalg.vectors import make_identity, multiply_matrices
 from ...reporting.document import Document
 from ...reporting.formatting import format_count, format_list, make_numbered_names
 from ...reporting.tables import add_overlap_note, format_shares
-from ...rotation.driver import rotate_factors
 from ...stats.distributions import compute_chi_square_survival
-from ..axes import Axes, apply_rotation, find_rotation
+from ..axes import ComponentSet, apply_rotation
 from ..estimator import Model
+from ..rotation_search import find_rotation
 from .extraction import MIN_LIKELIHOOD_UNIQUENESS
 
 if TYPE_CHECKING:
     from ...core.types import Matrix, Parameter, TableLike, Vector
-    from ..axes import Rotation
-    from ..standardization import Standardization
+    from ..axes import Rotation, Standardization
     from .correlation_input import Correlations
     from .extraction import Misfit
 
@@ -55,7 +54,7 @@ class FactorFit(Immutable):
 @copy_on_read("uniquenesses_", "communalities_", "explained_variance_", "explained_variance_ratio_")
 @copy_on_read("objective_", "chi_square_", "degrees_of_freedom_", "p_value_", "mean_", "scale_")
 @copy_on_read("feature_names_in_", "n_factors_", "n_features_in_", "n_samples_")
-class FactorModel(Model):
+class FactorModel(Immutable, Model):
     """k common factors of p standardized variables. Fitting and `rotated` each construct one.
 
     Attributes:
@@ -139,13 +138,9 @@ class FactorModel(Model):
         The arguments and errors are those of `refpca.rotate_factors`.
         """
         deviations = self._fit.standardization.deviations
+        active = list(range(self.n_factors_))
         rotation = find_rotation(
-            self._fit.axes,
-            list(range(self.n_factors_)),
-            method,
-            lambda loadings: rotate_factors(
-                loadings, method, normalize, restarts, deviations=deviations, **options
-            ),
+            self._fit.axes, active, deviations, method, normalize, restarts, options
         )
         return FactorModel(self._fit, rotation)
 
@@ -215,14 +210,14 @@ def _build_fitted_matrix(loadings: Matrix, uniquenesses: Vector) -> Matrix:
     return matrix
 
 
-def _build_factor_axes(loadings: Matrix) -> Axes:
+def _build_factor_axes(loadings: Matrix) -> ComponentSet:
     """Return the loadings as unit vectors with their lengths, longest first."""
     order = argsort_descending([hypot(*factor) for factor in loadings])
     loadings = [loadings[k] for k in order]
     variances = [dot(factor, factor) for factor in loadings]
     lengths = [hypot(*factor) for factor in loadings]
     ratios = [variance / len(loadings[0]) for variance in variances]
-    return Axes(list(map(normalize_vector, loadings)), variances, lengths, ratios)
+    return ComponentSet(list(map(normalize_vector, loadings)), variances, lengths, ratios)
 
 
 def count_degrees_of_freedom(variable_count: int, factor_count: int) -> int:

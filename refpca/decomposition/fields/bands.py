@@ -16,16 +16,14 @@ from ...core.limits import MAX_PIXELS, check_size_limit
 from ...core.parameters import validate_ddof, validate_flag, validate_integer
 from ...exact.integers import convert_to_integer_matrix
 from ...exact.products import compute_inner_products
-from ...exact.rounding import round_ratio, round_sqrt_ratio
+from ...exact.rounding import round_ratio
 from ...linalg.vectors import transpose_matrix
 from ...reporting.document import Document, Summarized
 from ...reporting.formatting import format_count, make_numbered_names
 from ...reporting.tables import add_variance_table, add_vector_tables
-from ...stats.moments import build_symmetric_matrix
-from ...stats.scatter import compute_scatter_from_sums
-from ...stats.sums import add_sums, compute_sums
-from ..model import build_pca_model
-from ..pca.solvers import solve_by_default_route
+from ...stats.scatter import SumScatter
+from ...stats.sums import add_sums, build_symmetric_matrix, compute_sums, round_correlation
+from ..pca.estimator import PCAOptions, fit_pca_model
 from .grids import find_mask, pack_values
 
 if TYPE_CHECKING:
@@ -70,10 +68,8 @@ def decorrelate(bands: ArrayLike, ddof: int = 1, *, mask_missing: bool = False) 
     sums = next(blocks)
     for block in blocks:
         sums = add_sums(sums, block)
-    scatter = compute_scatter_from_sums(sums, True, False, ddof)
-    eigenpairs = solve_by_default_route(scatter, band_count)
-    model = build_pca_model(scatter, eigenpairs, band_count, False)
-    return Decorrelation(image, scatter.build_matrix(), model)
+    scatter = SumScatter(sums, True, False, ddof)
+    return Decorrelation(image, scatter.build_matrix(), fit_pca_model(scatter, PCAOptions()))
 
 
 class BandStack(Immutable):
@@ -284,11 +280,6 @@ def _round_correlations(s: IntegerRows) -> Matrix:
     """Return s_ij / √(s_ii s_jj) for an exact covariance matrix, and NaN without a variance."""
 
     def round_entry(i: int, j: int) -> float:
-        if not (s[i][i] and s[j][j]):
-            return nan
-        if i == j:
-            return 1.0
-        magnitude = round_sqrt_ratio(s[i][j] ** 2, s[i][i] * s[j][j])
-        return -magnitude if s[i][j] < 0 else magnitude
+        return round_correlation(s[i][j], s[i][i], s[j][j]) if s[i][i] and s[j][j] else nan
 
     return build_symmetric_matrix(round_entry, len(s))

@@ -9,19 +9,16 @@ __lazy_modules__ = ["refpca.decomposition.pca.imputation"]
 
 from ...core.arrays import Array, ArrayStream, Layout, convert_array
 from ...core.compat import TYPE_CHECKING, get_integer_ratio
+from ...core.conversion import RowStream
 from ...core.errors import DataError, ParameterError
 from ...core.floats import check_overflow
 from ...core.limits import MAX_COLUMNS, check_table_shape
 from ...core.parameters import is_integer, validate_flag
-from ...stats.scatter import Sample, Scatter, compute_scatter
+from ...stats.scatter import ColumnScatter, MatrixScatter, Sample, Scatter, compute_scatter
+from ..axes import build_standardization
 from ..estimator import Estimator, forward_to_model
-from ..model import build_pca_model
-from ..pca.estimator import PCA, accumulate_moments
+from ..pca.estimator import PCAOptions, fit_pca_model
 from ..pca.imputation import impute_missing
-from ..pca.options import PCAOptions
-from ..pca.selection import select_component_count
-from ..pca.solvers import solve_by_default_route
-from ..standardization import build_standardization
 from .eof_model import EOFModel, Field, check_frame_size
 from .grids import find_mask, pack_values
 from .significance import count_significant_components
@@ -95,7 +92,7 @@ class EOF(Estimator):
             ConvergenceError: if the imputation does not converge.
             OverflowError: if a variance is too large for a float.
         """
-        options = PCAOptions(**PCA(self.n_components, self.center).get_params())
+        options = PCAOptions(self.n_components, self.center)
         scale = validate_flag("scale", self.scale)
         rows, mask = _read_frames(frames, self._get_gap_policy())
         weights = _convert_weights(self.weights, mask)
@@ -104,14 +101,13 @@ class EOF(Estimator):
 
         # The steps of `PCA.fit`. The weights multiply the exact scatter and not the frames, whose
         # products would be rounded.
-        scatter = compute_scatter(accumulate_moments(rows, None, options), options.center, False, 1)
+        stream = RowStream(rows, check_shape=options.check_shape)
+        scatter = compute_scatter(stream, options.center, False, 1)
         centering = build_standardization(scatter)
         if scale:
             weights = check_overflow([w / (s or 1) for w, s in zip(weights, centering.deviations)])
         scatter = _weight_columns(scatter, weights)
-        eigenpairs = solve_by_default_route(scatter, options.get_max_count(scatter))
-        count = select_component_count(scatter, eigenpairs, options)
-        pca_model = build_pca_model(scatter, eigenpairs, count, False)
+        pca_model = fit_pca_model(scatter, options)
 
         field = Field(mask, centering, weights, list(centering.standardize_rows(rows)))
         significant_count = count_significant_components(
@@ -189,11 +185,11 @@ def _weight_columns(scatter: Scatter, weights: Vector) -> Scatter:
     means = [(n * f, d * divisor) for (n, d), f, divisor in zip(old.means, factors, divisors)]
     sample = Sample(means, None, old.center, old.row_count, old.total_weight, 1)
     denominators = [d * divisor for d, divisor in zip(scatter.denominators, divisors)]
-    if scatter.columns:
+    if isinstance(scatter, ColumnScatter):
         columns = [[x * f for x in column] for column, f in zip(scatter.columns, factors)]
-        return Scatter(sample, denominators, scatter.divisor, False, columns=columns)
+        return ColumnScatter(sample, denominators, scatter.divisor, False, columns)
     lower = [
         [s * fi * fj for s, fj in zip(row, factors)]
         for row, fi in zip(scatter.compute_lower_triangle(), factors)
     ]
-    return Scatter(sample, denominators, scatter.divisor, False, lower=lower)
+    return MatrixScatter(sample, denominators, scatter.divisor, False, lower)

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
     from ...core.arrays import NestedList
     from ...core.types import ArrayLike, Matrix, Parameter, Vector
+    from ..axes import Standardization
     from ..model import PCAModel
-    from ..standardization import Standardization
     from .grids import Mask
 
 
@@ -51,7 +51,7 @@ class Field(Immutable):
 @copy_on_read("patterns_", "amplitudes_", "mean_", "spectrum_", "sampling_errors_", "rotation_")
 @copy_on_read("explained_variance_", "explained_variance_ratio_", "factor_correlation_")
 @copy_on_read("n_components_", "n_significant_")
-class EOFModel(Model):
+class EOFModel(Immutable, Model):
     """k patterns of n frames. Fitting, `refpca.load` and `rotated` each construct one.
 
     Attributes:

@@ -8,7 +8,6 @@ from math import sqrt
 
 from ...core.compat import TYPE_CHECKING, hypot
 from ...core.floats import EPS
-from ..axes import compute_variance_ratios
 from ..pca.solvers import solve_by_default_route
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ def count_significant_components(scatter: Scatter, model: PCAModel, column_count
     ratios = model.spectrum_
     if model.n_components_ < size and ratios[size - 1] < MIN_RELIABLE_RATIO:
         eigenpairs = solve_by_default_route(scatter, scatter.component_count)
-        ratios = compute_variance_ratios(scatter, eigenpairs)
+        ratios = scatter.compute_variance_ratios(eigenpairs.values)
 
     # These singular values are relative to the norm of the table. A linear dependence gives a
     # zero, or a value as small as the rounding errors of the data.

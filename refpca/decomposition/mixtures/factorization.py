@@ -7,7 +7,7 @@ __lazy_modules__ = [
 ]
 
 from ...core.compat import TYPE_CHECKING, hypot
-from ...core.conversion import convert_table
+from ...core.conversion import RowStream, convert_table
 from ...core.errors import DataError
 from ...core.floats import EPS, check_overflow
 from ...core.immutable import Immutable, copy_on_read
@@ -26,7 +26,6 @@ from ...reporting.document import Document, Summarized
 from ...reporting.formatting import format_count, make_numbered_names
 from ...reporting.tables import add_vector_tables
 from ...rotation.driver import rotate_factors
-from ...stats.moments import Moments
 from ...stats.scatter import compute_scatter
 from ..pca.solvers import solve_by_default_route
 from .end_members import find_largest_simplex, ternary
@@ -89,7 +88,7 @@ class BestFitSubspace(Immutable):
 def compute_subspace(table: Table, count: int) -> BestFitSubspace:
     """Return the best subspace of `count` dimensions."""
     # The SVD of S is a PCA without centering, whose singular values are √(n·variance).
-    scatter = compute_scatter(Moments(table.rows), center=False, scale=False, ddof=0)
+    scatter = compute_scatter(RowStream(table.rows), center=False, scale=False, ddof=0)
     eigenpairs = solve_by_default_route(scatter, count)
     basis = [vector for _, vector in zip(range(count), eigenpairs.vectors)]
     singular_values = [round_sqrt_ratio(n * table.shape[0], d) for n, d in eigenpairs.values]

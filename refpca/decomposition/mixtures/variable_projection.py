@@ -18,7 +18,7 @@ from ...linalg.vectors import (
     transpose_matrix,
 )
 from ...optimize.block_pivoting import NonnegativeSolver
-from ...stats.moments import build_symmetric_matrix
+from ...stats.sums import build_symmetric_matrix
 
 MAX_STEPS = 20_000  # Tens are usual.
 STALL_STEPS = 100

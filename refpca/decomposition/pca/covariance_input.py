@@ -8,28 +8,29 @@ from ...core.parameters import validate_real
 from ...exact.rounding import round_ratio, round_sqrt_ratio
 from ...linalg.definiteness import find_negative_eigenvalue
 from ...linalg.symmetry import symmetrize_exactly
-from ...stats.moments import build_symmetric_matrix
-from ...stats.scatter import Sample, Scatter
+from ...stats.scatter import MatrixScatter, Sample
+from ...stats.sums import build_symmetric_matrix, round_correlation
 
 if TYPE_CHECKING:
     from ...core.conversion import Table
-    from ...core.types import IntegerRows, Ratio, TableLike, VectorLike
-    from .options import PCAOptions
+    from ...core.types import IntegerRows, Ratio, ShapeCheck, TableLike, VectorLike
 
 DIAGONAL_TOLERANCE = 0.01  # Relative. A published matrix and its `std` have few digits.
 
 
 def convert_covariance_matrix(
     matrix: TableLike,
-    mean: VectorLike,
+    mean: VectorLike | None,
     n_samples: float | None,
-    std: VectorLike,
-    options: PCAOptions,
+    std: VectorLike | None,
+    scale: bool,
+    ddof: int,
+    check_shape: ShapeCheck,
     allow_indefinite: bool = False,
     standardized: bool = False,
-) -> Scatter:
+) -> MatrixScatter:
     """Return the scatter for the arguments of `PCA.fit_covariance`."""
-    table = convert_table(matrix, square=True, check_shape=options.check_shape)
+    table = convert_table(matrix, square=True, check_shape=check_shape)
     exact = symmetrize_exactly(table.rows)
     for j, row in enumerate(exact.numerators):
         if row[j] < 0 or (not row[j] and any(row)):
@@ -47,9 +48,9 @@ def convert_covariance_matrix(
         if numerator <= 0:
             raise DataError(f"std, entry {j}", "a standard deviation must be positive")
     total_weight = None if n_samples is None else _convert_sample_count(n_samples)
-    sample = Sample(means, table.labels, True, None, total_weight, options.ddof, scales)
+    sample = Sample(means, table.labels, True, None, total_weight, ddof, scales)
     lower = [row[: i + 1] for i, row in enumerate(exact.numerators)]
-    return Scatter(sample, [1] * order, exact.denominator, options.scale, lower=lower)
+    return MatrixScatter(sample, [1] * order, exact.denominator, scale, lower)
 
 
 def _is_standardized(table: Table, scales: list[Ratio]) -> bool:
@@ -79,13 +80,10 @@ def check_semidefinite(covariance: IntegerRows) -> None:
     The test is made on the correlation matrix, so that no large variance hides the others.
     """
     diagonal = [row[j] or 1 for j, row in enumerate(covariance)]
-
-    def round_correlation(i: int, j: int) -> float:
-        s = covariance[i][j]
-        magnitude = round_sqrt_ratio(s * s, diagonal[i] * diagonal[j])
-        return -magnitude if s < 0 else magnitude
-
-    eigenvalue = find_negative_eigenvalue(build_symmetric_matrix(round_correlation, len(diagonal)))
+    correlation = build_symmetric_matrix(
+        lambda i, j: round_correlation(covariance[i][j], diagonal[i], diagonal[j]), len(diagonal)
+    )
+    eigenvalue = find_negative_eigenvalue(correlation)
     if eigenvalue is not None:
         raise IndefiniteMatrixError(eigenvalue)
 

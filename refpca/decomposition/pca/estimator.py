@@ -1,44 +1,59 @@
-"""Principal component analysis.
+"""Principal component analysis: the steps of refpca/textbook.py, made exact.
 
-A table has n samples as rows, and p variables as columns. PCA finds the orthogonal directions
+A table X has n samples as rows, and p variables as columns. PCA finds the orthogonal directions
 along which the samples vary most:
 
 1. Center each column, Z = X - mean, and optionally divide it by its standard deviation.
 2. Form the covariance matrix Σ = ZᵀZ / (n - ddof).
 3. Solve Σ v = λ v. Each eigenvector v is a *component*, and λ is the variance along it.
 4. Keep the k components of largest variance, as the rows of G.
+5. Project: the *scores* Z Gᵀ are the samples' coordinates along the components.
 
-The *scores* Z Gᵀ are then the samples' coordinates along the components. Steps 1 and 2 are done in
-integers, so that no offset or scale loses a digit. docs/theory.md derives step 3.
+Steps 1 and 2 are done together and in integers, so that no offset or scale loses a digit. For a
+tall table Z is not formed: ZᵀZ = XᵀX - n·mean·meanᵀ needs only sums over the rows. For a wide one Σ
+is not: the smaller Z Zᵀ has the same non-zero eigenvalues. docs/theory.md derives step 3.
 """
 
-__lazy_modules__ = ["refpca.reporting.formatting"]
+__lazy_modules__ = [
+    "refpca.decomposition.pca.selection",
+    "refpca.reporting.formatting",
+    "refpca.stats.moments",
+]
 
 from ...core.compat import TYPE_CHECKING
 from ...core.containers import Container
-from ...core.conversion import convert_table
+from ...core.conversion import RowStream, convert_table
 from ...core.errors import NotFittedError, ParameterError
-from ...reporting.document import Document, Summarized
+from ...core.parameters import (
+    is_integer,
+    validate_choice,
+    validate_ddof,
+    validate_flag,
+    validate_real,
+)
+from ...reporting.document import Document
 from ...reporting.formatting import format_count
-from ...stats.moments import Moments
+from ...stats.moments import Moments, build_moments
 from ...stats.scatter import compute_scatter
-from ..model import build_pca_model
-from .options import PARAMETER_NAMES, PCAOptions
+from ...stats.sums import round_count
+from ..axes import build_principal_axes, build_standardization
+from ..estimator import Estimator, forward_to_model
+from ..model import PCAModel
 from .selection import select_component_count
 from .solvers import SOLVERS
 
 if TYPE_CHECKING:
-    from ...core.types import Matrix, Parameter, TableLike, Vector, VectorLike
-    from ..model import PCAModel
-    from ..monitoring import Contributions, ControlLimits
+    from typing import Self
+
+    from ...core.types import Matrix, NumberRows, Parameter, TableLike, VectorLike
+    from ...stats.scatter import Scatter
+    from ...stats.sums import Sums
+
+PARAMETER_NAMES = ("n_components", "center", "scale", "ddof", "whiten", "solver", "min_variance")
 
 
-def make_model_property(name: str) -> Parameter:
-    """Return a read-only property that gives the fitted model's attribute or method."""
-    return property(lambda estimator: getattr(estimator.model_, name))
-
-
-class PCA(Summarized):
+@forward_to_model(PCAModel)
+class PCA(Estimator):
     """The principal components of a table.
 
     Args:
@@ -60,6 +75,8 @@ class PCA(Summarized):
     (73.718, -14.615)
     """
 
+    _parameter_names = PARAMETER_NAMES
+
     def __init__(
         self,
         n_components: float | None = None,
@@ -78,10 +95,13 @@ class PCA(Summarized):
         self.solver = solver
         self.min_variance = min_variance
         self._model: PCAModel | None = None
-        self._moments: Moments | None = None  # The rows so far, if more may be added.
+        self._source: Sums | NumberRows | None = None  # What `fit` kept of the rows.
+        self._moments: Moments | None = None  # The rows so far, once more are to be added.
         self._stream_options: PCAOptions | None = None  # Those of the last `partial_fit`.
 
-    def fit(self, rows: TableLike, y: object = None, sample_weight: VectorLike = None) -> PCA:
+    def fit(
+        self, rows: TableLike, y: object = None, sample_weight: VectorLike | None = None
+    ) -> Self:
         """Fit n x p rows, which are read once, and return self.
 
         Args:
@@ -92,61 +112,63 @@ class PCA(Summarized):
             ValueError: if a parameter, a value or a weight is invalid, or the table is too large.
             OverflowError: if a variance is too large for a float.
         """
-        options = PCAOptions(**self.get_params())
-        solver = SOLVERS[options.solver]
-        moments = accumulate_moments(rows, sample_weight, options)
-        scatter = compute_scatter(  # 1 and 2
-            moments, options.center, options.scale, options.ddof, options.solver == "exact"
+        options = self._validate_options()
+        if sample_weight is not None or hasattr(type(rows), "copy_moments"):
+            return self._fit_accumulated(rows, sample_weight, options)
+        needs_rows = SOLVERS[options.solver].needs_rows
+        stream = RowStream(rows, check_shape=options.check_shape)
+        scatter = compute_scatter(  # Steps 1 and 2.
+            stream, options.center, options.scale, options.ddof, needs_rows
         )
-        eigenpairs = solver.solve(scatter, options.get_max_count(scatter))  # 3
-        count = select_component_count(scatter, eigenpairs, options)  # 4
-        self._model = build_pca_model(scatter, eigenpairs, count, options.whiten)
-        self._moments = None if solver.needs_rows else moments
+        self._model = fit_pca_model(scatter, options)  # Steps 3 and 4. `transform` is step 5.
+        self._source = scatter.source
+        self._moments = None
         return self
 
     def fit_transform(
-        self, rows: TableLike, y: object = None, sample_weight: VectorLike = None
+        self, rows: TableLike, y: object = None, sample_weight: VectorLike | None = None
     ) -> Matrix:
         """Fit n x p rows as `fit` does, and return their n x k scores."""
-        table = convert_table(rows, check_shape=PCAOptions(**self.get_params()).check_shape)
+        table = convert_table(rows, check_shape=self._validate_options().check_shape)
         labeled_rows = Container(table.rows, table.shape, (table.row_labels, table.labels))
         return self.fit(labeled_rows, y, sample_weight).model_.transform(labeled_rows)
 
     def partial_fit(
-        self, rows: TableLike, y: object = None, sample_weight: VectorLike = None
-    ) -> PCA:
+        self, rows: TableLike, y: object = None, sample_weight: VectorLike | None = None
+    ) -> Self:
         """Add rows to those already fitted, and return self. Arguments and errors are as in `fit`.
 
         Only the sums are updated. The eigenproblem is solved when a result is next requested.
         """
         options = self._stream_options
         if not (options and options.is_current(self)):
-            options = PCAOptions(**self.get_params())
+            options = self._validate_options()
             options.check_streaming()
-        moments = self._moments or Moments()
-        if self._model and not self._moments:
+        moments = self._moments or self._restore_moments()
+        if self._model and not moments:
             raise ValueError("this PCA kept no moments to add rows to: start from a new PCA")
+        moments = moments or Moments()
         moments.extend(rows, sample_weight, check_shape=options.check_shape)
-        self._model = None
+        self._model = self._source = None
         self._moments = moments
         self._stream_options = options
         return self
 
-    def fit_moments(self, moments: Moments) -> PCA:
+    def fit_moments(self, moments: Moments) -> Self:
         """Fit the rows that `moments` has seen, and return self. `partial_fit` may add more."""
         if not isinstance(moments, Moments):
             raise ParameterError("moments", "a Moments object", type(moments))
-        return self.fit(moments)
+        return self._fit_accumulated(moments, None, self._validate_options())
 
     def fit_covariance(
         self,
         matrix: TableLike,
-        mean: VectorLike = None,
+        mean: VectorLike | None = None,
         n_samples: float | None = None,
-        std: VectorLike = None,
+        std: VectorLike | None = None,
         *,
         standardized: bool = False,
-    ) -> PCA:
+    ) -> Self:
         """Fit a p x p covariance or correlation matrix, and return self.
 
         Args:
@@ -161,135 +183,181 @@ class PCA(Summarized):
         """
         from .covariance_input import convert_covariance_matrix  # MicroPython has no lazy imports.
 
-        options = PCAOptions(**self.get_params())
+        options = self._validate_options()
         options.check_streaming()
         scatter = convert_covariance_matrix(
-            matrix, mean, n_samples, std, options, standardized=standardized
+            matrix,
+            mean,
+            n_samples,
+            std,
+            options.scale,
+            options.ddof,
+            options.check_shape,
+            standardized=standardized,
         )
-        # The default solver needs a semidefinite matrix, and rounding may have spoiled that.
-        solver = SOLVERS["jacobi" if options.solver == "auto" else options.solver]
-        eigenpairs = solver.solve(scatter, options.get_max_count(scatter))
-        count = select_component_count(scatter, eigenpairs, options)
-        self._model = build_pca_model(scatter, eigenpairs, count, options.whiten)
-        self._moments = None
+        if options.solver == "auto":  # It needs a semidefinite matrix, which rounding may spoil.
+            options.solver = "jacobi"
+        self._model = fit_pca_model(scatter, options)
+        self._source = self._moments = None
         return self
 
     def get_moments(self) -> Moments:
         """Return a copy of the sums of the rows so far, to save, merge or pass to `fit_moments`."""
-        if self._moments is None:
+        moments = self._restore_moments()
+        if moments is None:
             raise ValueError("this PCA has no moments: fit rows, with any solver but 'svd'")
-        return self._moments.copy_moments()
+        return moments
 
     @property
     def model_(self) -> PCAModel:
-        """The fitted model. Before any fit, this raises an AttributeError."""
-        if self._model is None and self._stream_options:
-            self._model = PCA(**self._stream_options.get_params()).fit(self._moments)._model
+        """The fitted model. Before any fit, this raises NotFittedError."""
+        if self._model is None and self._moments and self._stream_options:
+            self._model = _fit_model_to_moments(self._moments, self._stream_options)
         if self._model is None:
             raise NotFittedError("this PCA has no results yet: call fit first")
         return self._model
 
-    # `PCAModel` documents these.
-    components_: Matrix = make_model_property("components_")
-    loadings_: Matrix = make_model_property("loadings_")
-    explained_variance_: Vector = make_model_property("explained_variance_")
-    explained_variance_ratio_: Vector = make_model_property("explained_variance_ratio_")
-    deviations_: Vector = make_model_property("deviations_")
-    singular_values_: Vector | None = make_model_property("singular_values_")
-    spectrum_: Vector = make_model_property("spectrum_")
-    communalities_: Vector = make_model_property("communalities_")
-    mean_: Vector = make_model_property("mean_")
-    scale_: Vector = make_model_property("scale_")
-    constant_columns_: list[int] = make_model_property("constant_columns_")
-    feature_names_in_: list[str] | None = make_model_property("feature_names_in_")
-    n_components_: int = make_model_property("n_components_")
-    n_features_in_: int = make_model_property("n_features_in_")
-    n_samples_: float | None = make_model_property("n_samples_")
-    bounds_: list[tuple[float, float]] | None = make_model_property("bounds_")
-    multiplicities_: list[int] | None = make_model_property("multiplicities_")
-
-    def transform(self, rows: TableLike) -> Matrix:
-        """Return the n x k scores of n x p rows. See `PCAModel.transform`."""
-        return self.model_.transform(rows)
-
-    def inverse_transform(self, scores: TableLike) -> Matrix:
-        """Return the n x p rows that n x k scores stand for. See `PCAModel.inverse_transform`."""
-        return self.model_.inverse_transform(scores)
-
-    def hotelling_t2(self, rows: TableLike) -> Vector:
-        """Return Σ score² / variance for each row. See `PCAModel.hotelling_t2`."""
-        return self.model_.hotelling_t2(rows)
-
-    def reconstruction_error(self, rows: TableLike) -> Vector:
-        """Return each row's squared residual. See `PCAModel.reconstruction_error`."""
-        return self.model_.reconstruction_error(rows)
-
-    def compute_contributions(self, rows: TableLike) -> Contributions:
-        """Split both statistics among the variables. See `PCAModel.compute_contributions`."""
-        return self.model_.compute_contributions(rows)
-
-    def compute_control_limits(self, false_alarm_rate: float = 0.01) -> ControlLimits:
-        """Return alarm limits for both statistics. See `PCAModel.compute_control_limits`."""
-        return self.model_.compute_control_limits(false_alarm_rate)
-
-    def rotated(
-        self, normalize: bool = True, restarts: int | None = None, **options: Parameter
-    ) -> PCAModel:
-        """Return the model after a rotation of its loadings. See `PCAModel.rotated`."""
-        return self.model_.rotated(normalize, restarts, **options)
-
-    def get_feature_names_out(self, input_features: object = None) -> list[str]:
-        """Return the k names of the scores."""
-        return self.model_.get_feature_names_out()
-
     def summary(self) -> Document:
         """Return the variances and components as a document. This never starts a solve."""
-        if self._model:
-            return self._model.summary()
-        if self._moments:
+        if self._moments and not self._model:
             rows = format_count(self._moments.count, "row")
             return Document().add_paragraph(f"PCA with {rows}, not yet solved")
-        return Document().add_paragraph("PCA, not yet fitted")
+        return super().summary()
 
-    def __copy__(self) -> PCA:
-        duplicate = object.__new__(type(self))
-        vars(duplicate).update(vars(self))
-        duplicate._moments = self._moments and self._moments.copy_moments()
-        return duplicate
+    def _validate_options(self) -> PCAOptions:
+        return PCAOptions(*[getattr(self, name) for name in PARAMETER_NAMES])
 
-    # What scikit-learn asks of a step in a Pipeline.
-
-    def get_params(self, deep: bool = True) -> dict[str, Parameter]:
-        """Return the constructor's arguments."""
-        return {name: getattr(self, name) for name in PARAMETER_NAMES}
-
-    def set_params(self, **params: object) -> PCA:
-        """Change constructor arguments for the next fit, and return self."""
-        for name in params:
-            if name not in PARAMETER_NAMES:
-                raise ParameterError("each keyword", "a parameter of PCA", name)
-        for name, value in params.items():
-            setattr(self, name, value)
+    def _fit_accumulated(
+        self, rows: TableLike | Moments, sample_weight: VectorLike | None, options: PCAOptions
+    ) -> Self:
+        """Fit weighted rows, or `Moments` in place of rows."""
+        needs_rows = SOLVERS[options.solver].needs_rows
+        if not isinstance(rows, Moments):
+            moments = Moments()
+            moments.accumulator.keep_rows = needs_rows
+            moments.extend(rows, sample_weight, check_shape=options.check_shape)
+        elif sample_weight is None:
+            options.check_streaming()
+            options.check_shape(rows.accumulator.count_distinct_rows(), rows.accumulator.width)
+            moments = rows.copy_moments()
+        else:
+            raise ParameterError("sample_weight", "given to Moments with their rows", sample_weight)
+        self._model = _fit_model_to_moments(moments, options)
+        self._source = None
+        self._moments = None if needs_rows else moments
         return self
+
+    def _restore_moments(self) -> Moments | None:
+        """Return new moments of the rows so far, or None if nothing was kept of them."""
+        if self._source:
+            return build_moments(self._source, self.model_.standardization.labels)
+        return self._moments and self._moments.copy_moments()
+
+    def __getstate__(self) -> dict[str, Parameter]:
+        # A copy gets moments of its own, and a pickle gets only what has a versioned format.
+        options = self._stream_options
+        parameters = options and [getattr(options, name) for name in PARAMETER_NAMES]
+        moments = self._restore_moments()
+        return dict(vars(self), _source=None, _moments=moments, _stream_options=parameters)
+
+    def __setstate__(self, state: dict[str, Parameter]) -> None:
+        parameters = state["_stream_options"]
+        vars(self).update(state, _stream_options=parameters and PCAOptions(*parameters))
 
     def __sklearn_is_fitted__(self) -> bool:
         return bool(self._model or self._moments)
 
-    def __sklearn_tags__(self) -> object:
-        from sklearn.utils import Tags, TargetTags, TransformerTags
 
-        return Tags(None, TargetTags(required=False), TransformerTags())
+def fit_pca_model(scatter: Scatter, options: PCAOptions) -> PCAModel:
+    """Return the model of a scatter: steps 3 and 4, which PCA, EOFs and bands share."""
+    count = options.get_max_count(scatter.component_count)
+    eigenpairs = SOLVERS[options.solver].solve(scatter, count)  # 3. Solve Σ v = λ v.
+    spectrum = scatter.compute_variance_ratios(eigenpairs.values)
+
+    if options.target_ratio < 1 or options.min_variance is not None:
+        count = select_component_count(
+            eigenpairs.values[:count], spectrum, options.target_ratio, options.min_variance
+        )
+    axes = build_principal_axes(scatter, eigenpairs, spectrum[:count])  # 4. Keep the k largest.
+
+    total_weight = scatter.sample.total_weight
+    n_samples = round_count(total_weight) if total_weight else None
+    return PCAModel(build_standardization(scatter), axes, spectrum, n_samples, options.whiten)
 
 
-def accumulate_moments(rows: TableLike, sample_weight: VectorLike, options: PCAOptions) -> Moments:
-    """Return the exact sums of a table, or a copy of those that were passed in place of one."""
-    if isinstance(rows, Moments):
-        if sample_weight is not None:
-            raise ParameterError("sample_weight", "given to Moments with their rows", sample_weight)
-        options.check_streaming()
-        options.check_shape(rows.accumulator.count_distinct_rows(), rows.accumulator.width)
-        return rows.copy_moments()
-    moments = Moments()
-    moments.accumulator.keep_rows = SOLVERS[options.solver].needs_rows
-    moments.extend(rows, sample_weight, check_shape=options.check_shape)
-    return moments
+def _fit_model_to_moments(moments: Moments, options: PCAOptions) -> PCAModel:
+    scatter = moments.accumulator.compute_scatter(
+        options.center, options.scale, options.ddof, moments.labels, options.solver == "exact"
+    )
+    return fit_pca_model(scatter, options)
+
+
+class PCAOptions:
+    """The arguments of `PCA` as plain values. An invalid one raises ParameterError."""
+
+    def __init__(
+        self,
+        n_components: Parameter = None,
+        center: Parameter = True,
+        scale: Parameter = False,
+        ddof: Parameter = 1,
+        whiten: Parameter = False,
+        solver: Parameter = "auto",
+        min_variance: Parameter = None,
+    ) -> None:
+        if n_components is not None:
+            n_components = _validate_component_count(n_components)
+        self.n_components: float | None = n_components
+        self.target_ratio = n_components if isinstance(n_components, float) else 1.0
+        self.center = validate_flag("center", center)
+        self.scale = validate_flag("scale", scale)
+        self.ddof = validate_ddof(ddof)
+        self.whiten = validate_flag("whiten", whiten)
+        self.solver = validate_choice("solver", solver, SOLVERS)
+        self.min_variance = None
+        if min_variance is not None:
+            self.min_variance = validate_real("min_variance", min_variance)
+
+    def is_current(self, pca: Parameter) -> bool:
+        """Return True only if the estimator still has these very objects as its parameters."""
+        return (
+            pca.n_components is self.n_components
+            and pca.center is self.center
+            and pca.scale is self.scale
+            and pca.ddof is self.ddof
+            and pca.whiten is self.whiten
+            and pca.solver is self.solver
+            and pca.min_variance is self.min_variance
+        )
+
+    def check_streaming(self) -> None:
+        """Raise unless the solver can work from sums, or from a matrix."""
+        if SOLVERS[self.solver].needs_rows:
+            raise ParameterError("solver", "one that does not need all rows at once", self.solver)
+
+    def check_shape(self, row_count: int, column_count: int) -> None:
+        """Raise if a table that has at least this many rows is too large, or too narrow."""
+        SOLVERS[self.solver].check_shape(row_count, column_count)
+        self.get_max_count(column_count)
+
+    def get_max_count(self, available_count: int) -> int:
+        """Return the number of components that may be kept. Raise if too few are available."""
+        if type(self.n_components) is not int:
+            return available_count
+        if self.n_components > available_count > 0:
+            requirement = (
+                f"at most {available_count}: the data have only {available_count} components"
+            )
+            raise ParameterError("n_components", requirement, self.n_components)
+        return self.n_components
+
+
+def _validate_component_count(value: Parameter) -> float:
+    if is_integer(value):
+        if value > 0:
+            return int(value)
+    elif hasattr(value, "__float__") or isinstance(value, float):
+        ratio = validate_real("n_components", value)
+        if 0 < ratio <= 1:
+            return ratio
+    raise ParameterError("n_components", "a positive integer or a variance ratio in (0, 1]", value)

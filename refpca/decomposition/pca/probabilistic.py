@@ -16,7 +16,7 @@ from ...core.errors import DataError
 from ...core.floats import EPS, check_overflow
 from ...core.limits import check_matrix_order
 from ...core.types import Matrix, TableLike, Vector
-from ...stats.moments import build_symmetric_matrix
+from ...stats.sums import build_symmetric_matrix
 from ..model import PCAModel
 
 # Between equal eigenvalues the likelihood is flat, and Laplace's method would give an infinite

@@ -11,8 +11,8 @@ from ...exact.rounding import round_ratio, shift_ratio
 from ...linalg.eigenpairs import Eigenpairs
 from ...linalg.leading import ROW_BITS, Spectrum, decompose_images, multiply_in_integers
 from ...linalg.semidefinite import VECTOR_BITS
-from ...stats.moments import build_symmetric_matrix
 from ...stats.scatter import Scatter
+from ...stats.sums import build_symmetric_matrix
 
 # Rounding Z to floats changes λ by a relative ε·√(λ₁/λ) at most. This ratio keeps that below 1e-13.
 MAX_ROUNDED_CONDITION = 40_000

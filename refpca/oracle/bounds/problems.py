@@ -30,7 +30,7 @@ from ...proof.answers import build_eigen_problem, prove_svd
 from ...proof.problems import build_pca_problem
 from ...proof.refinement import Proof, prove_eigenpairs
 from ...proof.roundings import Rounding, bound_square_root
-from ...stats.scatter import Scatter
+from ...stats.scatter import MatrixScatter, Scatter
 from ..progress import report_progress
 from .certificates import certify_eigenvalues, certify_singular_values
 from .fixed_point import (
@@ -259,7 +259,9 @@ def build_covariance_problem(scatter: Scatter) -> Problem:
         return WideCovarianceProblem(scatter)
     report_progress("covariance matrix")
     lower = scatter.compute_lower_triangle()  # Computed once, for the matrix and for its proof.
-    summed = Scatter(scatter.sample, scatter.denominators, scatter.divisor, scatter.scale, lower)
+    summed = MatrixScatter(
+        scatter.sample, scatter.denominators, scatter.divisor, scatter.scale, lower
+    )
     matrix = convert_rational_matrix(summed.build_matrix(WEIGHT_BITS), not scatter.scale)
     return SymmetricProblem(matrix, lambda: _prove_scatter(summed))
 

@@ -210,7 +210,7 @@ def test_streaming_across_blocks_gives_the_same_bits(kind):
 def test_adding_a_row_does_not_solve(monkeypatch):
     pca = PCA().fit(ROWS[:3])
     with monkeypatch.context() as patch:
-        patch.setattr("refpca.decomposition.pca.estimator.compute_scatter", None)
+        patch.setattr("refpca.decomposition.pca.estimator.fit_pca_model", None)
         assert "not yet solved" in repr(pca.partial_fit(ROWS[3:]))
     assert get_results(pca) == get_results(PCA().fit(ROWS))
 
