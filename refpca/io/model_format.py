@@ -144,7 +144,7 @@ def deserialize_model(document: dict[str, JSONValue], location: str) -> PCAModel
     """Return the model that `serialize_model` wrote, or raise FormatError at `location`."""
     fields = _FieldReader(document, location)
     width = len(fields.read_list("mean", -1, _parse_finite))
-    count = fields.read_value("components", lambda x: _require_valid(len(x), 0 < len(x) <= width))
+    count = fields.read_value("components", lambda x: _require_valid(len(x), len(x) <= width))
     axes = _read_axes(fields, count, width)
     spectrum = fields.read_list("spectrum", -1, _parse_share)
     fields.check_field("components", _is_dual_basis(axes.components, axes.components))
@@ -175,6 +175,8 @@ def _check_redundant_fields(fields: _FieldReader, model: PCAModel) -> None:
     ):
         fields.check_field(key, all(map(_is_close, actual, expected)))
     fields.check_field("spectrum", sum(spectrum) < 1 + UNIT_TOLERANCE)
+    if not deviations:  # `refpca.sklearn.PCA` may keep no component.
+        return
     for key, values in (
         ("spectrum", list(map(sqrt, spectrum))),
         ("singular_values", singular_values),

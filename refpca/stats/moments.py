@@ -24,6 +24,7 @@ from .weights import convert_weights, select_weighted_rows
 
 if TYPE_CHECKING:
     from ..core.types import (
+        ArrayLike,
         JSONValue,
         Label,
         Matrix,
@@ -64,7 +65,7 @@ class Moments:
         count = count * other_denominator + sum(weights) * denominator
         return round_count((count, denominator * other_denominator))
 
-    def add(self, row: VectorLike) -> None:
+    def add(self, row: ArrayLike) -> None:
         """Add one row of p values. Raises ValueError as `extend` does."""
         self.extend([row])
 
