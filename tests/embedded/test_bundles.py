@@ -122,6 +122,14 @@ def test_streaming_fits_the_heap(working_directory, profile):
     assert model.hotelling_t2([row]) == [pytest.approx(t2, rel=2**-13)]
 
 
+@pytest.mark.parametrize("shape", [(60, 40), (40, 60)])
+def test_stream_bundle_needs_no_shortcut_for_a_large_table(shape):
+    random = Random(2)
+    rows = [[random.gauss(0, 1) for _ in range(shape[1])] for _ in range(shape[0])]
+    actual, expected = import_bundle("stream").PCA(2).fit(rows), refpca.PCA(2).fit(rows)
+    assert_close(actual.transform(iter(rows)), expected.transform(rows), 2**-40)
+
+
 def test_a_window_resumes_from_a_checkpoint_within_the_heap(working_directory):
     run_workload("stream", working_directory, workloads.WINDOW)
     board = Board(SINGLE, working_directory)
@@ -163,6 +171,27 @@ def test_full_bundle_keeps_messages_summaries_and_labeled_input():
         bundle.PCA().fit([[1], [float("nan")]])
 
 
+def test_full_bundle_keeps_the_documented_attributes_of_results():
+    manual = " ".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
+    documented = set(re.findall(r"[`.]([a-z]\w*)[`(]", manual))
+
+    def list_attributes(library):
+        rows = [[abs(x) for x in row] for row in generate_rows(12)]
+        pca, factors = library.PCA(2).fit(rows), library.factorize(rows, 3)
+        results = [pca, pca.rotated(), pca.get_moments(), pca.summary(), factors]
+        results += [pca.compute_control_limits(), pca.compute_contributions(rows)]
+        results += [library.EOF(2).fit(rows), library.EOF(2).fit(rows).rotated()]
+        results += [library.rotate_factors(pca.loadings_), library.varimax(pca.loadings_)]
+        results += [
+            library.decorrelate([[row] for row in rows[:3]]),
+            library.ConvergenceError("", ""),
+        ]
+        return [documented.intersection(dir(result)) for result in results]
+
+    for actual, expected in zip(list_attributes(import_bundle("full")), list_attributes(refpca)):
+        assert expected - actual == set()
+
+
 def test_the_manual_lists_the_names_of_the_full_bundle():
     text = (ROOT / "docs/micropython.md").read_text("utf-8")
     introduction = text[: text.index("\n## ")]
@@ -177,6 +206,7 @@ def test_the_manual_lists_the_names_of_the_full_bundle():
         ("score", "refpca.load('model.json').rotated()", "--profile full"),
         ("score", "refpca.load('model.json').compute_control_limits(0.5)", "--profile full"),
         ("score", "refpca.load('model.json').communalities_", "--profile full"),
+        ("stream", "refpca.PCA().fit([[1], [2]], sample_weight=[1, 2])", "--profile full"),
         ("stream", "refpca.EOF", "--profile full"),
         ("stream", "refpca.PCA(solver='svd').fit([[1], [2]])", "--profile full"),
         ("stream", "refpca.PCA().fit([[1], [2]]).rotated()", "--profile full"),

@@ -32,7 +32,14 @@ _SCORING_ATTRIBUTES = (
     *("transform", "hotelling_t2", "reconstruction_error"),
     *("mean_", "n_components_", "feature_names_in_"),
 )
-_OMITTED_FROM_SMALL_PROFILES = ("reporting", "rotation", "immutable")
+_OMITTED_FROM_SMALL_PROFILES = (
+    "reporting",
+    "summary",
+    "rotation",
+    "rotation_search",
+    "immutable",
+    "adapters",
+)
 
 SCORE = Profile(
     name="score",
@@ -57,7 +64,7 @@ STREAM = Profile(
         *("components_", "explained_variance_", "explained_variance_ratio_", "spectrum_"),
         *("constant_columns_", "n_samples_", "add", "extend", "remove_rows", "count"),
     ),
-    omitted_modules=(*_OMITTED_FROM_SMALL_PROFILES, "linalg.eigen", "golub_kahan"),
+    omitted_modules=(*_OMITTED_FROM_SMALL_PROFILES, "alternative_solvers", "weights"),
     abbreviates_messages=True,
 )
 
