@@ -89,8 +89,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
     def fit(self, X: TableLike, y: object = None, sample_weight: VectorLike = None) -> Self:
         """Fit n x p rows, and return self. `sample_weight` holds n frequency weights."""
         validate_choice("svd_solver", self.svd_solver, SVD_SOLVERS)
-        if len(getattr(X, "shape", ())) == 2:
-            check_table_shape(*X.shape)
+        if len(shape := getattr(X, "shape", ())) == 2:
+            check_table_shape(*shape)
         table = self._validate_table(X, reset=True, ensure_min_samples=2)
         rows = _open_rows(table, getattr(self, "feature_names_in_", None))
         model = self._fit_model(rows, _validate_weights(sample_weight))

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 MODEL_FORMAT = "refpca-model"
 MOMENTS_FORMAT = "refpca-moments"
-# A file has the lowest version that can hold its content, so that older readers still open it.
-MAX_VERSION = 2
+EOF_FORMAT = "refpca-eof"
+FACTORS_FORMAT = "refpca-factors"
 
 
 def parse_document(
@@ -34,8 +34,10 @@ def parse_document(
     version = document.get("version")
     if type(version) is not int or version < 1:
         raise FormatError(location, "damaged: the format version is missing")
-    if version > MAX_VERSION:
-        reason = f"format version {version} is newer than {MAX_VERSION}: upgrade refpca"
+    # A file has the lowest version that can hold its content, so that older readers still open it.
+    max_version = 2 if document["format"] in (MODEL_FORMAT, MOMENTS_FORMAT) else 1
+    if version > max_version:
+        reason = f"format version {version} is newer than {max_version}: upgrade refpca"
         raise FormatError(location, reason)
     return document
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 class Model(Summarized):
     """The result of a fit. `refpca.save` and `pickle` store it in a versioned format."""
 
+    _format_name = ""  # For a format whose module is imported only when it is needed.
+
     def __reduce__(self) -> Any:
         return _import_pickles().reduce_model(self)
 

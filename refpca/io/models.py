@@ -1,25 +1,23 @@
 """Saving and loading a model or a checkpoint, as versioned JSON that reads back bit for bit."""
 
-__lazy_modules__ = [
-    "refpca.decomposition.pca.estimator",
-    "refpca.io.atomic",
-    "refpca.stats.moments",
-]
+__lazy_modules__ = ["refpca.io.atomic", "refpca.io.model_reader", "refpca.stats.moments", "typing"]
 
 import json
 
 from ..core.compat import TYPE_CHECKING
 from ..core.errors import DataError, ParameterError
-from ..core.formats import MODEL_FORMAT, MOMENTS_FORMAT, parse_document
-from ..decomposition.estimator import Estimator
+from ..core.formats import EOF_FORMAT, FACTORS_FORMAT, MODEL_FORMAT, MOMENTS_FORMAT, parse_document
+from ..decomposition.estimator import Estimator, Model
 from ..decomposition.model import PCAModel
-from ..decomposition.pca.estimator import PCA
 from ..stats.moments import Moments, deserialize_moments, serialize_moments
 from .atomic import AtomicFile
-from .model_format import deserialize_model, serialize_model
+from .model_format import serialize_model
+from .model_reader import deserialize_model
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from os import PathLike
+    from typing import Any
 
     from ..core.types import JSONValue, TextFile
     from ..decomposition.monitoring import ControlLimits
@@ -28,18 +26,18 @@ DEFAULT_FALSE_ALARM_RATE = 0.01
 
 
 def save(
-    model: PCA | PCAModel | Moments,
+    model: Estimator | Model | Moments,
     path: str | PathLike[str],
     false_alarm_rate: float | None = None,
 ) -> None:
-    """Write a fitted PCA, rotated or not, or `Moments`, to a file: whole, or not at all.
+    """Write a model, that of a fitted estimator, or `Moments` to a file: whole, or not at all.
 
-    A model is saved with its control limits for `false_alarm_rate`. By default that is the rate
+    A PCA is saved with its control limits for `false_alarm_rate`. By default that is the rate
     that it was loaded with, or 0.01 if it has enough rows behind it to estimate limits.
 
     Raises:
-        ValueError: if `model` is of another type.
-        AttributeError: if it is a PCA that has not been fitted.
+        ValueError: if `model` is of another type, or is EOFs or factors with a `false_alarm_rate`.
+        AttributeError: if it is an estimator that has not been fitted.
         OSError: if the file cannot be written.
     """
     with AtomicFile(path) as file:
@@ -47,22 +45,28 @@ def save(
 
 
 def write_model(
-    model: PCA | PCAModel | Moments, file: TextFile, false_alarm_rate: float | None = None
+    model: Estimator | Model | Moments, file: TextFile, false_alarm_rate: float | None = None
 ) -> None:
     """Write what `save` does to an open file."""
-    model = model.model_ if isinstance(model, (PCA, Estimator)) else model
-    limits = select_limits(model, false_alarm_rate) if isinstance(model, PCAModel) else None
+    model = model.model_ if isinstance(model, Estimator) else model
+    limits = None
+    if isinstance(model, PCAModel):
+        limits = select_limits(model, false_alarm_rate)
+    elif isinstance(model, Model) and false_alarm_rate is not None:
+        raise ParameterError("false_alarm_rate", "None, except for a PCA", false_alarm_rate)
     json.dump(serialize_object(model, limits), file)
     file.write("\n")
 
 
-def serialize_object(model: object, limits: ControlLimits | None = None) -> dict[str, JSONValue]:
+def serialize_object(model: Any, limits: ControlLimits | None = None) -> dict[str, JSONValue]:
     """Return a model or moments as a JSON object. A PCA model keeps its limits by default."""
     if isinstance(model, PCAModel):
         return serialize_model(model, limits or model.saved_limits)
     if isinstance(model, Moments):
         return serialize_moments(model)
-    raise ParameterError("model", "a fitted estimator, a model or Moments", type(model))
+    if not isinstance(model, Model):
+        raise ParameterError("model", "an estimator, its model, or Moments", type(model).__name__)
+    return _import_format(model._format_name)[0](model)
 
 
 def select_limits(model: PCAModel, false_alarm_rate: float | None) -> ControlLimits | None:
@@ -71,12 +75,12 @@ def select_limits(model: PCAModel, false_alarm_rate: float | None) -> ControlLim
         return model.estimate_statistical_limits(false_alarm_rate)
     try:
         return model.saved_limits or model.estimate_statistical_limits(DEFAULT_FALSE_ALARM_RATE)
-    except DataError:  # Too few rows.
-        return None
+    except (DataError, NotImplementedError):  # fmt: skip
+        return None  # Too few rows, or a bundle without the formulas.
 
 
-def load(path: str | PathLike[str]) -> PCAModel | Moments:
-    """Return the model or the moments that `save`, or `refpca fit --save`, wrote.
+def load(path: str | PathLike[str]) -> Any:
+    """Return the `PCAModel`, `EOFModel`, `FactorModel` or `Moments` that `save` wrote.
 
     Raises:
         ValueError: if the file is damaged, or has a newer format version.
@@ -86,9 +90,23 @@ def load(path: str | PathLike[str]) -> PCAModel | Moments:
         return deserialize_object(file, str(path))
 
 
-def deserialize_object(source: str | TextFile, location: str) -> PCAModel | Moments:
+def deserialize_object(source: str | TextFile, location: str) -> object:
     """Return the object in a JSON text or file, or raise FormatError at `location`."""
-    document = parse_document(source, (MODEL_FORMAT, MOMENTS_FORMAT), location)
+    formats = MODEL_FORMAT, MOMENTS_FORMAT, EOF_FORMAT, FACTORS_FORMAT
+    document = parse_document(source, formats, location)
+    if document["format"] == MODEL_FORMAT:
+        return deserialize_model(document, location)
     if document["format"] == MOMENTS_FORMAT:
         return deserialize_moments(document, location)
-    return deserialize_model(document, location)
+    return _import_format(document["format"])[1](document, location)
+
+
+def _import_format(name: str) -> tuple[Callable[..., dict[str, JSONValue]], Callable[..., Model]]:
+    """Return a format's writer and reader. MicroPython has no lazy imports."""
+    if name == EOF_FORMAT:
+        from .eof_format import deserialize_eofs, serialize_eofs
+
+        return serialize_eofs, deserialize_eofs
+    from .factor_format import deserialize_factors, serialize_factors
+
+    return serialize_factors, deserialize_factors

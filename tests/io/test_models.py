@@ -119,6 +119,6 @@ def test_a_loaded_model_keeps_its_proved_bounds(working_directory):
 
 
 def test_saving_another_kind_of_result_names_its_type(working_directory):
-    with pytest.raises(ValueError, match="EOF"):
-        refpca.save(refpca.EOF().fit([[[1, 2]], [[2, 5]]]), "model.json")
+    with pytest.raises(ValueError, match="Factorization"):
+        refpca.save(refpca.factorize(ROWS), "model.json")
     assert not os.listdir()

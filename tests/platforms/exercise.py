@@ -80,6 +80,8 @@ def _score_saved_model(results, exponent):
 def _analyze_fields(results, exponent):
     frames = [[row[:2], row[2:]] for row in generate_table(30, 4, 1000, exponent)]
     eof = refpca.EOF(2, refpca.latitude_weights([0, 60])).fit(frames)
+    refpca.save(eof, "exercise.json")
+    eof = refpca.load("exercise.json")
     results["amplitudes"] = eof.rotated().amplitudes_
     results["reconstruction"] = eof.reconstruct()
     results["correlation maps"] = eof.correlation_maps()

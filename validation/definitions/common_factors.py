@@ -26,6 +26,7 @@ from .topics import Topic
 
 ROW_COUNT = 90
 NAMES = list("abcdefghi")
+HELPER = Excluded("an undocumented helper")
 MODEL_OPTIONS = {
     "method": ["maximum_likelihood", "principal_axis"],
     "n_factors": [1, 2, 3],
@@ -75,6 +76,10 @@ def define_results(reference, mean, scale, rotation_method):
         "transform": define_call(reference.compute_scores((rows - mean) / scale), rows),
         "summary": define_summary(reference.list_table_rows(rotation_method)),
         "rotated": Excluded("compared as a model in the cases with a rotation"),
+        "rotation_": reference.rotation if rotation_method else None,
+        "unrotated_": Derived(lambda model: model.loadings_, reference.unrotated),
+        "get_feature_names_out": define_call(reference.score_names),
+        **dict.fromkeys(["get_variable_names", "sort_variables"], HELPER),
     }
 
 
@@ -87,8 +92,14 @@ def compare_factor_analysis(case, directory):
     yield from compare_uniquenesses(analysis.uniquenesses_, sample.covariance, k, method)
     arguments = sample.covariance, count, analysis.uniquenesses_, k, method
     reference = ReferenceFactors(*arguments)
-    definitions = define_results(reference, mean, scale, None) | {"n_factors": k, "method": method}
-    definitions |= dict.fromkeys(["fit", "fit_covariance", "model_"], Excluded("compared here"))
+    parameters = {"n_factors": k, "method": method}
+    definitions = define_results(reference, mean, scale, None) | parameters
+    compared_names = ["fit", "fit_covariance", "fit_transform", "set_params", "model_"]
+    definitions |= dict.fromkeys(compared_names, Excluded("compared here"))
+    definitions["get_params"] = define_call(parameters)
+    if case["input"] == "rows":
+        scores = reference.compute_scores((rows - mean) / scale)
+        definitions["fit_transform"] = define_call(scores, rows, sample_weight=weights)
     yield from compare(analysis, definitions, "FactorAnalysis")
 
     model, rotation_method = analysis.model_, case["rotation"]
@@ -99,13 +110,10 @@ def compare_factor_analysis(case, directory):
         yield from compare_rotation(
             reference.unrotated, reference.rotation, rotation_method, case["normalize"], **options
         )
-    definitions = define_results(reference, mean, scale, rotation_method) | {
-        "rotation_": reference.rotation if rotation_method else None,
-        "unrotated_": Derived(lambda model: model.loadings_, reference.unrotated),
-        "get_feature_names_out": define_call(reference.score_names),
-    }
-    helpers = ["rotation", "get_variable_names", "sort_variables"]
-    definitions |= dict.fromkeys(helpers, Excluded("an undocumented helper"))
+    if case["loaded"]:
+        refpca.save(model, directory / "model.json")
+        model = refpca.load(directory / "model.json")
+    definitions = define_results(reference, mean, scale, rotation_method) | {"rotation": HELPER}
     yield from compare(model, definitions, "model")
 
 
@@ -196,6 +204,7 @@ API_OPTIONS = MODEL_OPTIONS | {
     "input": ["rows", "covariance", "correlation", "correlation only"],
     "weighted": [False, True],
     "has_options": [False, True],
+    "loaded": [False, True],
 }
 COMMAND_OPTIONS = MODEL_OPTIONS | {
     "n_factors": [1, 3, None],

@@ -7,7 +7,7 @@ import numpy as np
 
 import refpca
 
-from .comparison import Excluded, compare, define_call
+from .comparison import Derived, Excluded, compare, define_call
 from .imputation import FIXED_POINT_TOLERANCE, reconstruct_rows
 from .pca_commands import define_json, read_csv_columns
 from .pca_reference import ReferencePCA, describe_rows
@@ -164,6 +164,12 @@ class ReferenceEOF:
         return self.define_attributes() | {
             **{name: define_call(maps) for name, maps in self.compute_maps().items()},
             "center": self.case["center"],
+            "n_components_": len(self.pca.variances),
+            "rotation_": self.pca.rotation if self.pca.is_rotated else None,
+            "unrotated_": Derived(
+                lambda model: model.explained_variance_, self.pca.eigenvalues[: self.pca.count]
+            ),
+            "get_feature_names_out": define_call([f"EOF{k + 1}" for k in range(self.pca.count)]),
             "transform": define_call(amplitudes, rows.reshape(-1, *GRID_SHAPE)),
             "reconstruct": define_call(self.reconstruct_frames(2), 2),
             "summary": define_summary(self.list_table_rows()),
@@ -182,10 +188,13 @@ def compare_eof(case, directory):
         "mask_missing": case["gaps"] == "masked",
         "impute_missing": case["gaps"] == "imputed",
     }
-    eof = refpca.EOF(**parameters).fit(generate_frames(case).reshape(-1, *GRID_SHAPE))
+    frames = generate_frames(case).reshape(-1, *GRID_SHAPE)
+    eof = refpca.EOF(**parameters).fit(frames)
     reference = ReferenceEOF(case, eof.patterns_)
     definitions = reference.define_results() | parameters
-    definitions |= dict.fromkeys(["fit", "model_"], Excluded("compared here"))
+    definitions |= dict.fromkeys(["fit", "set_params", "model_"], Excluded("compared here"))
+    definitions["get_params"] = define_call(parameters)
+    definitions["fit_transform"] = define_call(definitions["amplitudes_"], frames)
     yield from compare(eof, definitions, "EOF")
 
     model = eof.model_
@@ -193,6 +202,9 @@ def compare_eof(case, directory):
         count = None if case["n_components"] else ROTATED_COUNT
         model = eof.rotated(case["normalize"], method=case["rotation"], n_components=count)
         yield from reference.adopt_rotation(model.patterns_, model.explained_variance_)
+    if case["loaded"]:
+        refpca.save(model, directory / "model.json")
+        model = refpca.load(directory / "model.json")
     helpers = dict.fromkeys(["field", "pca_model"], Excluded("an undocumented helper"))
     yield from compare(model, reference.define_results() | helpers, "model")
     yield from compare(model.reconstruct(), reference.reconstruct_frames(), "reconstruct()")
@@ -248,7 +260,7 @@ def is_feasible(case):
 
 
 TOPICS = [
-    Topic("eofs", OPTIONS, compare_eof, is_feasible),
+    Topic("eofs", OPTIONS | {"loaded": [False, True]}, compare_eof, is_feasible),
     Topic(
         "eof_command",
         OPTIONS | {"weights": [None, *LATITUDES], "maps": ["covariance", "correlation"]},

@@ -18,7 +18,7 @@ from ...core.parameters import validate_choice, validate_integer
 from ..estimator import Estimator, forward_to_model
 from .correlation_input import convert_correlation_matrix, correlate_rows
 from .extraction import EXTRACTION_METHODS, extract_factors
-from .model import FactorFit, FactorModel, count_degrees_of_freedom
+from .model import FactorModel, build_factor_fit, count_degrees_of_freedom
 
 if TYPE_CHECKING:
     from typing import Self
@@ -119,7 +119,7 @@ def fit_factor_model(correlations: Correlations, n_factors: int, method: str) ->
         remedy = "maximum likelihood cannot fit it, but the method principal_axis can"
         raise IndefiniteMatrixError(correlations.negative_eigenvalue, remedy)
     misfit = extract_factors(EXTRACTION_METHODS[method], matrix, unexplained, n_factors)
-    return FactorModel(FactorFit(correlations, inverse, misfit, method))
+    return FactorModel(build_factor_fit(correlations, inverse, misfit, method))
 
 
 def compute_max_factor_count(variable_count: int) -> int:

@@ -1,7 +1,10 @@
 """A fitted common-factor model: immutable results, their rotation, and the scoring of rows."""
 
+from dataclasses import dataclass
+
 from ...core.compat import TYPE_CHECKING, dot, hypot
 from ...core.floats import check_overflow
+from ...core.formats import FACTORS_FORMAT
 from ...core.immutable import Immutable, copy_on_read
 from ...core.labels import get_names
 from ...linalg.conventions import argsort_descending, normalize_vector
@@ -25,29 +28,40 @@ if TYPE_CHECKING:
 METHOD_TITLES = {"maximum_likelihood": "maximum likelihood", "principal_axis": "principal axes"}
 
 
-class FactorFit(Immutable):
+@dataclass(frozen=True, eq=False)
+class FactorFit:
     """The part of a fit that no rotation changes. `FactorModel` documents it."""
 
-    def __init__(
-        self, correlations: Correlations, inverse: Matrix | None, misfit: Misfit, method: str
-    ) -> None:
-        self.method = method
-        self.standardization: Standardization = correlations.standardization
-        self.n_samples = correlations.n_samples
-        self.axes = _build_factor_axes(misfit.compute_loadings())
-        loadings = self.axes.compute_loadings()
-        # Regression on an indefinite R has no minimum, so the fitted matrix replaces it.
-        inverse = inverse or invert_matrix(_build_fitted_matrix(loadings, misfit.uniquenesses))
-        self.score_weights = multiply_matrices(loadings, inverse)
-        self.objective = misfit.loss
+    method: str
+    standardization: Standardization
+    n_samples: float | None
+    axes: ComponentSet
+    score_weights: Matrix
+    objective: float
+    uniquenesses: Vector
+    heywood_variables: list[int]
 
-        minimum = misfit.method.min_uniqueness
-        bound = misfit.method.compute_parameter(minimum)
-        self.heywood_variables = [j for j, x in enumerate(misfit.x) if x == bound]
-        self.uniquenesses = [
-            minimum if x == bound else min(psi, 1.0)
-            for x, psi in zip(misfit.x, misfit.uniquenesses)
-        ]
+
+def build_factor_fit(
+    correlations: Correlations, inverse: Matrix | None, misfit: Misfit, method: str
+) -> FactorFit:
+    """Return the fit at the minimum of `misfit`. `inverse` is R⁻¹, or None for an indefinite R."""
+    axes = _build_factor_axes(misfit.compute_loadings())
+    loadings = axes.compute_loadings()
+    # Regression on an indefinite R has no minimum, so the fitted matrix replaces it.
+    inverse = inverse or invert_matrix(_build_fitted_matrix(loadings, misfit.uniquenesses))
+    minimum = misfit.method.min_uniqueness
+    bound = misfit.method.compute_parameter(minimum)
+    return FactorFit(
+        method,
+        correlations.standardization,
+        correlations.n_samples,
+        axes,
+        multiply_matrices(loadings, inverse),
+        misfit.loss,
+        [minimum if x == bound else min(psi, 1.0) for x, psi in zip(misfit.x, misfit.uniquenesses)],
+        [j for j, x in enumerate(misfit.x) if x == bound],
+    )
 
 
 @copy_on_read("loadings_", "structure_", "factor_correlation_", "rotation_", "heywood_variables_")
@@ -55,7 +69,7 @@ class FactorFit(Immutable):
 @copy_on_read("objective_", "chi_square_", "degrees_of_freedom_", "p_value_", "mean_", "scale_")
 @copy_on_read("feature_names_in_", "n_factors_", "n_features_in_", "n_samples_")
 class FactorModel(Immutable, Model):
-    """k common factors of p standardized variables. Fitting and `rotated` each construct one.
+    """k common factors of p standardized variables. Fitting, loading and `rotated` construct it.
 
     Attributes:
         loadings_: k x p, sorted by their sums of squares. After an oblique rotation, the pattern.
@@ -77,6 +91,8 @@ class FactorModel(Immutable, Model):
         feature_names_in_: the p column names, or None.
         n_factors_, n_features_in_, n_samples_: k, p, and n or None.
     """
+
+    _format_name = FACTORS_FORMAT
 
     def __init__(self, fit: FactorFit, rotation: Rotation | None = None) -> None:
         self._fit = fit

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Self
 
-    from ...core.types import ArrayLike, Matrix, Number, Vector
+    from ...core.types import ArrayLike, FramesLike, Matrix, Number, Vector
     from .grids import Mask
 
 
@@ -81,7 +81,7 @@ class EOF(Estimator):
         self.scale = scale
         self.impute_missing = impute_missing
 
-    def fit(self, frames: ArrayLike, y: object = None) -> Self:
+    def fit(self, frames: FramesLike, y: object = None) -> Self:
         """Fit n frames of one shape, in which None, NaN or a mask marks a missing value.
 
         `y` is ignored. scikit-learn's pipelines pass it.
@@ -116,7 +116,7 @@ class EOF(Estimator):
         self._model = EOFModel(field, pca_model, significant_count)
         return self
 
-    def fit_transform(self, frames: ArrayLike, y: object = None) -> Matrix:
+    def fit_transform(self, frames: FramesLike, y: object = None) -> Matrix:
         """Fit n frames as `fit` does, and return their n x k amplitudes."""
         return self.fit(frames).model_.amplitudes_
 

@@ -5,6 +5,7 @@ from math import nan, sqrt
 
 from ...core.arrays import ArrayStream
 from ...core.compat import TYPE_CHECKING, dot, hypot
+from ...core.formats import EOF_FORMAT
 from ...core.immutable import Immutable, copy_on_read
 from ...core.limits import MAX_COLUMNS, check_size_limit
 from ...core.parameters import validate_integer
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
 
     from ...core.arrays import NestedList
-    from ...core.types import ArrayLike, Matrix, Parameter, Vector
+    from ...core.types import FramesLike, Matrix, Parameter, Vector
     from ..axes import Standardization
     from ..model import PCAModel
     from .grids import Mask
@@ -69,6 +70,8 @@ class EOFModel(Immutable, Model):
             rotation is oblique.
     """
 
+    _format_name = EOF_FORMAT
+
     def __init__(self, field: Field, pca_model: PCAModel, significant_count: int) -> None:
         self.field = field
         self.pca_model = pca_model
@@ -92,7 +95,7 @@ class EOFModel(Immutable, Model):
         """The model before its rotation."""
         return EOFModel(self.field, self.pca_model.unrotated_, self.n_significant_)
 
-    def transform(self, frames: ArrayLike) -> Matrix:
+    def transform(self, frames: FramesLike) -> Matrix:
         """Return the k amplitudes of each new frame. Labeled axes are matched to the fitted ones.
 
         Raises:
