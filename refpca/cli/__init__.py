@@ -1,7 +1,8 @@
 """The command `refpca`.
 
-Each subcommand is a module with `configure_parser(parser)` and `run_command(args)`. It returns a
-`CommandResult`, or raises an error. This module prints either, and chooses the exit status.
+Each subcommand is a module with `configure_parser(parser)` and `run_command(args, outputs)`. It
+returns a `CommandResult`, or raises an error. This module prints either, commits the output files
+and chooses the exit status.
 """
 
 import atexit
@@ -15,7 +16,7 @@ from contextlib import suppress
 from importlib import import_module
 
 from .. import __version__
-from ..io.transaction import Transaction, current_transaction
+from ..io.output import OutputFiles
 from ..reporting.formatting import format_cell
 from .option_rules import check_option_rules
 from .progress import status_line
@@ -106,17 +107,18 @@ def dispatch_command(argv: list[str]) -> int:
     prints_scores = getattr(args, "scores", None) == "-"
     if prints_scores and args.json:
         parser.error("--scores - and --json cannot share standard output")
-    with Transaction() as transaction, current_transaction.set(transaction):
+    with OutputFiles() as outputs:
         try:
             with status_line:
-                result = module.run_command(args)
+                result = module.run_command(args, outputs)
+                outputs.close_files()
             if prints_scores and isinstance(result.output, str):
                 print(result.output, file=sys.stderr)  # Standard output holds only the CSV.
             elif not print_output(result.output) and result.writes_files_while_streaming:
                 raise OSError("standard output was closed early, so no file was written")
         finally:
             ignore_termination_signals()
-        transaction.commit_files()
+        outputs.commit_files()
     return int(result.status)
 
 

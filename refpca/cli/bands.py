@@ -1,7 +1,5 @@
 """`refpca bands`: the Hotelling transform of a multispectral image."""
 
-__lazy_modules__ = ["refpca", "refpca.plots"]
-
 import os
 from argparse import ArgumentParser, Namespace
 
@@ -12,8 +10,7 @@ from ..io.output import OutputFiles
 from ..io.raster import Image
 from ..reporting.document import Document
 from ..reporting.formatting import format_count, format_list, make_numbered_names
-from .image_options import add_alpha_option
-from .options import add_result_options
+from .options import add_alpha_option, add_result_options
 from .results import CommandResult, format_json, get_attributes, prepend_notes, write_figures
 
 JSON_ATTRIBUTES = (
@@ -51,37 +48,37 @@ def configure_parser(parser: ArgumentParser) -> None:
     add_result_options(parser)
 
 
-def run_command(args: Namespace) -> CommandResult:
+def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Decorrelate the bands, and write the results that the options ask for."""
-    with OutputFiles(args.files) as outputs:
-        images = read_images(args.files, args.alpha)
-        bands = [channel for image in images for channel in image.channels]
-        sources = [name for image in images for name in _make_band_names(image)]
-        notes = [f"Read {format_count(len(bands), 'band')}: {format_list(sources)}."]
-        if len({image.max_value for image in images} - {None}) > 1:
-            notes.append("The images have different maximum values, and are not rescaled.")
-        decorrelation = decorrelate(bands, args.ddof, mask_missing=True)
-        document = prepend_notes(notes, decorrelation.summary(sources))
-        result = get_attributes(decorrelation, JSON_ATTRIBUTES) | {"sources": sources}
-        if args.output or args.json:
-            nodata = 0 if decorrelation.masked_count else None
-            if nodata == 0 and args.bits == 1:
-                raise ValueError("--bits must be at least 2, since masked pixels take the level 0")
-            levels = decorrelation.scaled(args.bits, min_level=0 if nodata is None else 1)
-            result |= get_attributes(levels, ("shifts", "scales"))
-            result |= {"bits": args.bits, "nodata": nodata}
-            if args.output:
-                _write_bands(outputs, args, images, levels, nodata)
-                path = os.path.join(args.output, "bands.json")
-                outputs.write_file(path, format_json(result) + "\n")
-                _add_level_table(document, levels, args.bits, nodata)
-        if args.report or args.figures:
-            title = f"Decorrelation of {format_list(sources, 2)}"
-            figures = {
-                "bands": plots.bands(bands, decorrelation, sources),
-                "scree": plots.scree(decorrelation),
-            }
-            write_figures(args, outputs, title, document, figures)
+    outputs.protect_inputs(*args.files)
+    images = read_images(args.files, args.alpha)
+    bands = [channel for image in images for channel in image.channels]
+    sources = [name for image in images for name in _make_band_names(image)]
+    notes = [f"Read {format_count(len(bands), 'band')}: {format_list(sources)}."]
+    if len({image.max_value for image in images} - {None}) > 1:
+        notes.append("The images have different maximum values, and are not rescaled.")
+    decorrelation = decorrelate(bands, args.ddof, mask_missing=True)
+    document = prepend_notes(notes, decorrelation.summary(sources))
+    result = get_attributes(decorrelation, JSON_ATTRIBUTES) | {"sources": sources}
+    if args.output or args.json:
+        nodata = 0 if decorrelation.masked_count else None
+        if nodata == 0 and args.bits == 1:
+            raise ValueError("--bits must be at least 2, since masked pixels take the level 0")
+        levels = decorrelation.scaled(args.bits, min_level=0 if nodata is None else 1)
+        result |= get_attributes(levels, ("shifts", "scales"))
+        result |= {"bits": args.bits, "nodata": nodata}
+        if args.output:
+            _write_bands(outputs, args, images, levels, nodata)
+            path = os.path.join(args.output, "bands.json")
+            outputs.write_file(path, format_json(result) + "\n")
+            _add_level_table(document, levels, args.bits, nodata)
+    if args.report or args.figures:
+        title = f"Decorrelation of {format_list(sources, 2)}"
+        figures = {
+            "bands": plots.bands(bands, decorrelation, sources),
+            "scree": plots.scree(decorrelation),
+        }
+        write_figures(args, outputs, title, document, figures)
     return CommandResult(format_json(result | {"notes": notes}) if args.json else document.text())
 
 

@@ -22,8 +22,7 @@ def configure_parser(parser: ArgumentParser) -> None:
     )
 
 
-def run_command(args: Namespace) -> CommandResult:
+def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Write the bundle."""
-    with OutputFiles([]) as outputs:
-        outputs.open_file(args.output).write(generate_bundle(args.profile))
+    outputs.open_file(args.output).write(generate_bundle(args.profile))
     return CommandResult(f"Wrote the {args.profile} bundle to {args.output}.")

@@ -15,15 +15,14 @@ def configure_parser(parser: ArgumentParser) -> None:
     add_case_options(parser)
 
 
-def run_command(args: Namespace) -> CommandResult:
+def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Write every case of the task, or of all tasks."""
     task_names = [args.task] if args.task else list(TASKS)
     cases = [
         case for name in task_names for case in generate_cases(name, args.precision, args.seed)
     ]
-    with OutputFiles([]) as outputs:
-        outputs.make_directory(args.output_directory)
-        for case in cases:
-            answer = TASKS[case.request["task"]].compute_reference(case.request)
-            write_case(outputs, args.output_directory, case, answer=answer)
+    outputs.make_directory(args.output_directory)
+    for case in cases:
+        answer = TASKS[case.request["task"]].compute_reference(case.request)
+        write_case(outputs, args.output_directory, case, answer=answer)
     return CommandResult(f"Wrote {len(cases)} cases to {args.output_directory}.")

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..core.errors import DataError
 from ..core.precision import PRECISIONS
 from ..core.types import Parameter
+from ..io.output import OutputFiles
 from ..oracle.diagnosis.verdict import ORDER_NAMES
 from ..oracle.progress import progress_observer
 from ..oracle.tasks import TASKS, Task
@@ -61,7 +62,7 @@ def configure_parser(parser: ArgumentParser) -> None:
     add_table_options(parser)
 
 
-def run_command(args: Namespace) -> CommandResult:
+def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Judge the result, whose keys say which task it answers. Only a pass has the status 0."""
     reply = _read_reply(args.result)
     request, notes = _read_request(_identify_task(reply, args), args)

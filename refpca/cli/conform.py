@@ -37,24 +37,24 @@ def configure_parser(parser: ArgumentParser) -> None:
     )
 
 
-def run_command(args: Namespace) -> CommandResult:
+def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Run the cases through the program, and return the scorecard."""
     validate_timeout("--timeout", args.timeout)
     cases = [read_case(path, args.task) for path in args.replay]
     cases = cases or generate_cases(args.task or DEFAULT_TASK, args.precision, args.seed)
     cases = [apply_request_options(case, args) for case in cases]
-    with OutputFiles(args.replay) as outputs:
-        # An invalid output path is reported before the run, not after it.
-        junit_file = outputs.open_file(args.junit, binary=True) if args.junit else None
-        if args.save_failures:
-            outputs.make_directory(args.save_failures)
-        with SubprocessClient(args.command, args.timeout) as client:
-            scorecard = Scorecard(run_cases(client, cases))
-        if junit_file is not None:
-            junit_file.write(scorecard.render_junit())
-        for outcome in scorecard.outcomes:
-            if args.save_failures and outcome.status == "fail":
-                write_case(outputs, args.save_failures, outcome.case)
+    outputs.protect_inputs(*args.replay)
+    # An invalid output path is reported before the run, not after it.
+    junit_file = outputs.open_file(args.junit, binary=True) if args.junit else None
+    if args.save_failures:
+        outputs.make_directory(args.save_failures)
+    with SubprocessClient(args.command, args.timeout) as client:
+        scorecard = Scorecard(run_cases(client, cases))
+    if junit_file is not None:
+        junit_file.write(scorecard.render_junit())
+    for outcome in scorecard.outcomes:
+        if args.save_failures and outcome.status == "fail":
+            write_case(outputs, args.save_failures, outcome.case)
     output = format_json(scorecard.to_dict()) if args.json else scorecard.render_text()
     return CommandResult(output, status=0 if scorecard.totals.ok else 1)
 

@@ -1,18 +1,11 @@
 """`refpca efa`: exploratory factor analysis, with what a paper reports of it."""
 
-__lazy_modules__ = [
-    "refpca.cli.scores",
-    "refpca.decomposition.factors.parallel_analysis",
-    "refpca.plots",
-    "refpca.stats.descriptive",
-    "warnings",
-]
-
 import os
 import warnings
 from argparse import ArgumentParser, Namespace
 from math import isnan
 
+from .. import plots
 from ..core.errors import IndefiniteMatrixWarning
 from ..core.types import Matrix
 from ..decomposition.factors.correlation_input import (
@@ -28,7 +21,6 @@ from ..decomposition.factors.model import FactorModel, format_test
 from ..decomposition.factors.parallel_analysis import ParallelAnalysis, run_parallel_analysis
 from ..io.output import OutputFiles
 from ..io.tables import Row, TableReader
-from ..plots import Figure, draw_loading_heat_map, draw_parallel_analysis
 from ..reporting.formatting import format_count
 from ..stats.descriptive import correlation_matrix, mean, std
 from .inputs import add_column_names, open_table
@@ -80,14 +72,15 @@ def configure_parser(parser: ArgumentParser) -> None:
     add_table_options(parser)
 
 
-def run_command(args: Namespace) -> CommandResult:
+def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Diagnose the correlations, choose the number of factors, and fit and rotate them."""
     if args.k is not None and args.k < 1:
         raise ValueError(f"-k must be at least 1; got {args.k}")
     if args.covariance and args.n_samples is None and args.k is None:
         raise ValueError("give -k, or --n-samples so that parallel analysis can choose it")
     has_figures = bool(args.report or args.figures)
-    with OutputFiles([args.file]) as outputs, open_table(args.file, args) as table:
+    outputs.protect_inputs(args.file)
+    with open_table(args.file, args) as table:
         scores_file = args.scores and outputs.open_file(args.scores)
         check_variable_count(0, len(table.names))
         correlations, rows = read_correlations(table, args)
@@ -210,11 +203,11 @@ def build_method_notes(model: FactorModel, args: Namespace) -> list[str]:
     return notes
 
 
-def draw_figures(model: FactorModel, parallel: ParallelAnalysis | None) -> dict[str, Figure]:
+def draw_figures(model: FactorModel, parallel: ParallelAnalysis | None) -> dict[str, plots.Figure]:
     """Return any scree plot of the parallel analysis, and a heat map of the sorted loadings."""
     figures = {}
     if parallel:
-        figures["scree"] = draw_parallel_analysis(
+        figures["scree"] = plots.draw_parallel_analysis(
             parallel.factor_eigenvalues, parallel.factor_thresholds
         )
     order, names = model.sort_variables(), model.get_variable_names()
@@ -222,7 +215,7 @@ def draw_figures(model: FactorModel, parallel: ParallelAnalysis | None) -> dict[
     if model.rotation:
         kind = "Pattern loadings" if model.rotation.correlation else "Loadings"
         title = f"{kind} after {model.rotation.method} rotation"
-    figures["loadings"] = draw_loading_heat_map(
+    figures["loadings"] = plots.draw_loading_heat_map(
         [[factor[j] for j in order] for factor in model.loadings_],
         [names[j] for j in order],
         model.get_feature_names_out(),

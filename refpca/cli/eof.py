@@ -1,13 +1,5 @@
 """`refpca eof`: the empirical orthogonal functions of a sequence of frames."""
 
-__lazy_modules__ = [
-    "refpca",
-    "refpca.io.gdal_images",
-    "refpca.io.netcdf",
-    "refpca.io.netcdf_results",
-    "refpca.plots",
-]
-
 import os
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -26,9 +18,9 @@ from ..io.netcdf_results import write_netcdf_results
 from ..io.output import OutputFiles
 from ..reporting.formatting import format_list, make_numbered_names
 from .eof_inputs import NETCDF_SUFFIXES, FrameSet, read_frames
-from .image_options import add_alpha_option
 from .inputs import add_error_notes
 from .options import (
+    add_alpha_option,
     add_result_options,
     add_rotation_options,
     add_table_options,
@@ -103,33 +95,32 @@ def _add_source_options(parser: ArgumentParser) -> None:
     add("--time-dimension", metavar="NAME", help="its dimension of time, if that is not marked")
 
 
-def run_command(args: Namespace) -> CommandResult:
+def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Fit the frames, and write the results that the options ask for."""
     if args.impute_missing and type(args.k) is not int:
         raise ValueError("--impute-missing needs a count of patterns, such as -k 3")
-    axis_paths = filter(None, [args.latitudes, args.longitudes, args.times])
-    with OutputFiles([*args.files, *axis_paths]) as outputs:
-        frame_set = read_frames(args)
-        weights = frame_set.compute_weights() if args.weighted else None
-        with add_error_notes(frame_set.notes.copy):
-            model = unrotated = _fit_frames(frame_set.frames, weights, args)
-            if args.rotation:
-                model = unrotated.rotated(args.normalize, method=args.rotation)
-        maps = {"patterns": model.patterns_}
-        if args.maps == "covariance":
-            maps["covariance_maps"] = model.covariance_maps()
-        elif args.maps == "correlation":
-            maps["correlation_maps"] = model.correlation_maps()
-        notes = frame_set.notes + _describe_options(args, is_weighted=weights is not None)
-        document = prepend_notes(notes, model.summary())
-        if args.output and frame_set.netcdf_field:
-            _write_netcdf(outputs, args.output, frame_set.netcdf_field, model, maps, notes)
-        elif args.output:
-            _write_tables(outputs, args.output, frame_set, model, maps)
-        if args.report or args.figures:
-            title = f"EOFs of {format_list(list(map(os.path.basename, args.files)), 2)}"
-            figures = _draw_figures(frame_set, unrotated, model, is_count_chosen=bool(args.k))
-            write_figures(args, outputs, title, document, figures)
+    outputs.protect_inputs(*args.files, args.latitudes, args.longitudes, args.times)
+    frame_set = read_frames(args)
+    weights = frame_set.compute_weights() if args.weighted else None
+    with add_error_notes(frame_set.notes.copy):
+        model = unrotated = _fit_frames(frame_set.frames, weights, args)
+        if args.rotation:
+            model = unrotated.rotated(args.normalize, method=args.rotation)
+    maps = {"patterns": model.patterns_}
+    if args.maps == "covariance":
+        maps["covariance_maps"] = model.covariance_maps()
+    elif args.maps == "correlation":
+        maps["correlation_maps"] = model.correlation_maps()
+    notes = frame_set.notes + _describe_options(args, is_weighted=weights is not None)
+    document = prepend_notes(notes, model.summary())
+    if args.output and frame_set.netcdf_field:
+        _write_netcdf(outputs, args.output, frame_set.netcdf_field, model, maps, notes)
+    elif args.output:
+        _write_tables(outputs, args.output, frame_set, model, maps)
+    if args.report or args.figures:
+        title = f"EOFs of {format_list(list(map(os.path.basename, args.files)), 2)}"
+        figures = _draw_figures(frame_set, unrotated, model, is_count_chosen=bool(args.k))
+        write_figures(args, outputs, title, document, figures)
     if not args.json:
         return CommandResult(document.text())
     result = get_attributes(model, JSON_ATTRIBUTES) | maps

@@ -1,7 +1,5 @@
 """The frames of `refpca eof`: from a table, a sequence of images, or NetCDF files."""
 
-__lazy_modules__ = ["datetime", "refpca.io.images", "refpca.io.netcdf", "refpca.io.raster"]
-
 import os
 import re
 from argparse import Namespace

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from ..io.output import OutputFiles
 from ..teaching.explain import MAX_DEFAULT_CHARPOLY_ORDER, SOLVER_NAMES, explain
 from .inputs import open_table
 from .options import add_covariance_option, add_model_options, add_table_options
@@ -24,7 +25,7 @@ def configure_parser(parser: ArgumentParser) -> None:
     add_table_options(parser)
 
 
-def run_command(args: Namespace) -> CommandResult:
+def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Return the worked solution."""
     with open_table(args.file, args) as table:
         solution = explain(

@@ -38,16 +38,14 @@ def configure_parser(parser: ArgumentParser) -> None:
     )
 
 
-def run_command(args: Namespace) -> CommandResult:
+def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Write the scorer."""
-    with OutputFiles([args.model]) as outputs:
-        model = load(args.model)
-        if not isinstance(model, PCAModel):
-            kind = type(model).__name__
-            reason = f"this file's type is {kind}, not a fitted model of a PCA, as export requires"
-            raise DataError(args.model, reason)
-        scorer = export_model(
-            model, args.language, args.prefix, args.precision, args.false_alarm_rate
-        )
-        outputs.write_file(args.output, scorer.source)
+    outputs.protect_inputs(args.model)
+    model = load(args.model)
+    if not isinstance(model, PCAModel):
+        kind = type(model).__name__
+        reason = f"this file's type is {kind}, not a fitted model of a PCA, as export requires"
+        raise DataError(args.model, reason)
+    scorer = export_model(model, args.language, args.prefix, args.precision, args.false_alarm_rate)
+    outputs.write_file(args.output, scorer.source)
     return CommandResult("\n".join([f"Wrote {args.output}.", *scorer.notes]))

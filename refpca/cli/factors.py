@@ -1,14 +1,5 @@
 """`refpca factors`: samples as mixtures of a few factors, or of known end members."""
 
-__lazy_modules__ = [
-    "refpca",
-    "refpca.core.types",
-    "refpca.decomposition.mixtures.end_members",
-    "refpca.decomposition.mixtures.nonnegative",
-    "refpca.decomposition.mixtures.unmixing",
-    "refpca.plots",
-]
-
 import os
 from argparse import ArgumentParser, Namespace
 from dataclasses import dataclass
@@ -23,7 +14,6 @@ from ..decomposition.mixtures.nonnegative import factorize_nonnegative
 from ..decomposition.mixtures.unmixing import unmix_samples
 from ..io.output import OutputFiles
 from ..io.tables import Samples, TableReader
-from ..plots import Figure
 from ..reporting.document import Document
 from ..reporting.formatting import make_numbered_names
 from .inputs import open_side_table, open_table
@@ -108,12 +98,12 @@ class Analysis:
             self.end_members = None
 
 
-def run_command(args: Namespace) -> CommandResult:
+def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Factorize or unmix the samples."""
     if args.nonnegative and args.k is None:
         raise ValueError("--nonnegative needs -k, the number of factors")
-    input_paths = filter(None, [args.file, args.transform, args.factors, args.unmix])
-    with OutputFiles(input_paths) as outputs, open_table(args.file, args) as table:
+    outputs.protect_inputs(args.file, args.transform, args.factors, args.unmix)
+    with open_table(args.file, args) as table:
         samples = table.read_samples()
         analyze = _analyze_proportions if args.unmix else _analyze_factors
         analysis = analyze(args, table, samples)
@@ -245,7 +235,7 @@ def _write_tables(
 
 def _draw_figures(
     analysis: Analysis, table: TableReader, samples: Samples, is_ternary: bool
-) -> dict[str, Figure]:
+) -> dict[str, plots.Figure]:
     figures = {}
     if is_ternary:
         groups = select_group_labels(table, samples.labels)

@@ -9,10 +9,10 @@ __lazy_modules__ = [
     "refpca.proof.roundings",
 ]
 
-import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from fractions import Fraction
 from io import StringIO
+from os.path import basename, realpath
 
 from ..decomposition.model import PCAModel
 from ..decomposition.pca.estimator import PCA
@@ -109,7 +109,7 @@ def parse_component_pair(text: str) -> tuple[int, int]:
     return indices[0], indices[1]
 
 
-def run_command(args: Namespace) -> CommandResult:
+def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Fit the table in one pass, and write the outputs."""
     if args.impute_missing and type(args.k) is not int:
         raise ValueError("--impute-missing needs -k with a count: the rank of the reconstruction")
@@ -119,24 +119,26 @@ def run_command(args: Namespace) -> CommandResult:
     table_options = build_table_options(args)
     table_options.weight_column = args.weights
     has_figures = bool(args.report or args.figures)
+    # A checkpoint may replace the one before it.
+    updates_checkpoint = args.resume and realpath(args.resume) == realpath(args.save_moments or "")
+    outputs.protect_inputs(args.file, None if updates_checkpoint else args.resume)
     with (
-        OutputFiles(list_input_paths(args)) as outputs,
         open_table(args.file, args, options=table_options) as table,
         RowSpool(bool(has_figures or args.scores or args.weights)) as spool,
     ):
         scores_file = args.scores and outputs.open_file(args.scores)
         model_file = args.save and outputs.open_file(args.save)
         moments_file = args.save_moments and outputs.open_file(args.save_moments)
-        if args.resume and moments_file and moments_file.path == os.path.realpath(args.resume):
-            outputs.transaction.lock_file(args.resume)
+        if updates_checkpoint:
+            outputs.lock_file(args.resume)
 
-        details = fit_table(pca, table, spool, args)
+        fit_notes, fit_fields = fit_table(pca, table, spool, args)
         model = pca.model_
         summary = model.summary()
         if args.rotation:
             model = model.rotated(args.normalize, method=args.rotation)
             summary.blocks += model.summary().blocks
-        notes = table.build_notes() + details.notes + build_method_notes(model, args)
+        notes = table.build_notes() + fit_notes + build_method_notes(model, args)
         document = prepend_notes(notes, summary)
 
         if scores_file:
@@ -148,21 +150,12 @@ def run_command(args: Namespace) -> CommandResult:
         if moments_file:
             moments_file.write(pca.get_moments().to_json() + "\n")
         if has_figures:
-            title = f"PCA of {os.path.basename(table.source)}"
+            title = f"PCA of {basename(table.source)}"
             write_figures(args, outputs, title, document, draw_figures(model, table, spool, args))
     if args.json:
-        fields = describe_table(table) | details.json_fields | {"notes": notes}
+        fields = describe_table(table) | fit_fields | {"notes": notes}
         return CommandResult(format_json(describe_results(pca, model, args) | fields))
     return CommandResult(document.text())
-
-
-def list_input_paths(args: Namespace) -> list[str]:
-    """Return the files that no output may replace. A checkpoint may replace the one before it."""
-    if not args.resume or os.path.realpath(args.resume) == os.path.realpath(
-        args.save_moments or ""
-    ):
-        return [args.file]
-    return [args.file, args.resume]
 
 
 def format_model(model: PCAModel, false_alarm_rate: float | None) -> str:

@@ -28,20 +28,14 @@ from .inputs import add_column_names, match_columns
 from .results import JSONObject
 from .spool import RowSpool
 
-
-class FitDetails:
-    """What a method adds to the output: `notes` to print, and `json_fields`."""
-
-    def __init__(self, notes: Iterable[str] = (), json_fields: JSONObject | None = None) -> None:
-        self.notes = list(notes)
-        self.json_fields = json_fields or {}
+type FitDetails = tuple[list[str], JSONObject]  # The notes and the JSON fields that a method adds.
 
 
 def fit_table(pca: PCA, table: TableReader, spool: RowSpool, args: Namespace) -> FitDetails:
     """Fit `pca` by the method that the options select, and record the samples in `spool`."""
     if args.covariance:
         pca.fit_covariance(add_column_names(table.read_matrix(), table))
-        return FitDetails()
+        return [], {}
     if args.pairwise:
         return fit_pairwise(pca, table, spool)
     if args.impute_missing:
@@ -50,7 +44,7 @@ def fit_table(pca: PCA, table: TableReader, spool: RowSpool, args: Namespace) ->
         return fit_resumed(pca, table, spool, args.resume)
     values, weights = _read_weighted_values(table, spool)
     pca.fit(add_column_names(values, table), sample_weight=weights)
-    return FitDetails()
+    return [], {}
 
 
 def fit_resumed(pca: PCA, table: TableReader, spool: RowSpool, path: str) -> FitDetails:
@@ -63,7 +57,7 @@ def fit_resumed(pca: PCA, table: TableReader, spool: RowSpool, path: str) -> Fit
     values, weights = _read_weighted_values(table, spool)
     moments.extend(values if moments.count else add_column_names(values, table), weights)
     pca.fit_moments(moments)
-    return FitDetails([note])
+    return [note], {}
 
 
 def fit_imputed(pca: PCA, table: TableReader, spool: RowSpool, rank: int) -> FitDetails:
@@ -77,7 +71,7 @@ def fit_imputed(pca: PCA, table: TableReader, spool: RowSpool, rank: int) -> Fit
     pca.fit(add_column_names((row.values for row in spool.record_rows(all_rows)), table))
     components = format_count(rank, "component")
     note = f"Imputed {format_count(missing_count, 'missing cell')} from {components}."
-    return FitDetails([note], {"missing_cells": missing_count})
+    return [note], {"missing_cells": missing_count}
 
 
 def fit_pairwise(pca: PCA, table: TableReader, spool: RowSpool) -> FitDetails:
@@ -90,12 +84,11 @@ def fit_pairwise(pca: PCA, table: TableReader, spool: RowSpool) -> FitDetails:
         else:
             matrix = covariance_matrix(add_column_names(values, table), pca.ddof, pairwise=True)
     missing_count = _count_missing_values(rows)
-    note = f"Pairwise deletion of {format_count(missing_count, 'missing cell')}."
-    details = FitDetails([note], {"missing_cells": missing_count, "negative_eigenvalues": []})
+    notes = [f"Pairwise deletion of {format_count(missing_count, 'missing cell')}."]
+    eigenvalues = []
     if any(issubclass(caught.category, IndefiniteMatrixWarning) for caught in caught_warnings):
         eigenvalues = remove_negative_eigenvalues(matrix)
-        details.json_fields["negative_eigenvalues"] = eigenvalues
-        details.notes.append(
+        notes.append(
             "The pairwise matrix is not positive semidefinite: it has "
             f"{format_count(len(eigenvalues), 'negative eigenvalue')}, down to "
             f"{eigenvalues[-1]:.6g}. Each was set to 0, which changes no other eigenvalue, but "
@@ -113,7 +106,7 @@ def fit_pairwise(pca: PCA, table: TableReader, spool: RowSpool) -> FitDetails:
         standardized=True,
     )
     pca.set_params(scale=deviations is not None)
-    return details
+    return notes, {"missing_cells": missing_count, "negative_eigenvalues": eigenvalues}
 
 
 def remove_negative_eigenvalues(matrix: Matrix) -> Vector:

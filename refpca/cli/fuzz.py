@@ -42,7 +42,7 @@ def configure_parser(parser: ArgumentParser) -> None:
         )
 
 
-def run_command(args: Namespace) -> CommandResult:
+def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Run random cases through the program, and return the findings."""
     validate_timeout("--timeout", args.timeout)
     validate_timeout("--shrink-timeout", args.shrink_timeout)
@@ -51,19 +51,16 @@ def run_command(args: Namespace) -> CommandResult:
     task = args.task or DEFAULT_TASK
     random_cases = islice(generate_random_cases(task, args.precision, args.seed), args.cases)
     cases = (apply_request_options(case, args) for case in random_cases)
-    with OutputFiles([]) as outputs:
-        if args.save_failures:
-            outputs.make_directory(args.save_failures)
-        with SubprocessClient(args.command, args.timeout) as client:
-            totals, findings = search_for_failures(
-                client, cases, args.max_findings, args.shrink_timeout
-            )
-        paths = [
-            write_case(outputs, args.save_failures, finding.shrunk.case)
-            if args.save_failures
-            else None
-            for finding in findings
-        ]
+    if args.save_failures:
+        outputs.make_directory(args.save_failures)
+    with SubprocessClient(args.command, args.timeout) as client:
+        totals, findings = search_for_failures(
+            client, cases, args.max_findings, args.shrink_timeout
+        )
+    paths = [
+        write_case(outputs, args.save_failures, finding.shrunk.case) if args.save_failures else None
+        for finding in findings
+    ]
     if args.json:
         encoded = list(map(encode_finding, findings, paths))
         output = format_json(

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from ..io.output import OutputFiles
 from ..reporting.document import Document
 from ..teaching.lectures import LECTURES
 from .results import CommandResult
@@ -13,7 +14,7 @@ def configure_parser(parser: ArgumentParser) -> None:
     parser.add_argument("--markdown", action="store_true", help="print Markdown")
 
 
-def run_command(args: Namespace) -> CommandResult:
+def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Return each lecture's printed values beside the computed ones."""
     document = Document()
     for name in [args.lecture] if args.lecture else LECTURES:

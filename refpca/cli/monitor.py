@@ -1,16 +1,14 @@
 """Comparing the rows of a table with a model's control limits, for `refpca transform`."""
 
-__lazy_modules__ = ["refpca.plots"]
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import batched
 from math import inf, isnan
 
+from .. import plots
 from ..decomposition.model import PCAModel
 from ..decomposition.monitoring import ControlLimits
 from ..io.tables import Row, TableReader
-from ..plots import Figure, draw_contributions, draw_control_charts
 from ..reporting.document import Document
 from ..reporting.formatting import format_count
 from .results import JSONObject, select_sample_names
@@ -118,9 +116,9 @@ class Monitor:
                 alarms.append([item.row.number, *item.row.labels, *results])
         return Document().add_table(header, alarms)
 
-    def draw_figures(self) -> dict[str, Figure]:
+    def draw_figures(self) -> dict[str, plots.Figure]:
         """Return the control charts, and the contributions of the most severe row."""
-        assessments = self._list_complete_assessments()
+        assessments = [assessment for assessment in self.history if assessment.alarm is not None]
         if not assessments:
             return {}
         distances = [assessment.hotelling_t2 for assessment in assessments]
@@ -132,21 +130,18 @@ class Monitor:
         name = names[numbers.index(row.number)] if names else f"sample {row.number}"
         subject = f"of {name}, the most abnormal"
         return {
-            "control_charts": draw_control_charts(
+            "control_charts": plots.draw_control_charts(
                 distances, errors, self.limits, sample_numbers=numbers
             ),
-            "t2_contributions": draw_contributions(
+            "t2_contributions": plots.draw_contributions(
                 parts.hotelling_t2[0], self.names, f"Contributions to T² {subject}"
             ),
-            "error_contributions": draw_contributions(
+            "error_contributions": plots.draw_contributions(
                 parts.reconstruction_error[0],
                 self.names,
                 f"Contributions to the reconstruction error {subject}",
             ),
         }
-
-    def _list_complete_assessments(self) -> list[Assessment]:
-        return [assessment for assessment in self.history if assessment.alarm is not None]
 
 
 def divide_by_limit(statistic: float, limit: float) -> float:

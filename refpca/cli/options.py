@@ -3,7 +3,7 @@
 __lazy_modules__ = ["csv", "refpca.rotation.driver"]
 
 import csv
-from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, _ArgumentGroup
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, _ActionsContainer
 from math import nan
 
 from ..rotation.driver import ROTATION_METHODS
@@ -135,7 +135,7 @@ def add_rotation_options(parser: ArgumentParser, default: str | None = None) -> 
     )
 
 
-def add_rotation_method_options(group: _ArgumentGroup, default: str | None = None) -> None:
+def add_rotation_method_options(group: _ActionsContainer, default: str | None = None) -> None:
     """Add to a mutually exclusive group the options that set `rotation`, a method or None."""
     group.add_argument(
         "--rotation",
@@ -154,6 +154,15 @@ def add_rotation_method_options(group: _ArgumentGroup, default: str | None = Non
     )
 
 
+def add_alpha_option(parser: _ActionsContainer) -> None:
+    """Add the option that says what an image's alpha channel means."""
+    parser.add_argument(
+        "--alpha",
+        choices=["mask", "band"],
+        help="whether an alpha channel masks the pixels where it is 0, or is a band of data",
+    )
+
+
 def add_result_options(parser: ArgumentParser) -> None:
     """Add the options for JSON, the report and the figures."""
     add = parser.add_argument
@@ -162,7 +171,7 @@ def add_result_options(parser: ArgumentParser) -> None:
     add("--figures", metavar="DIR", help="write each figure as an SVG file")
 
 
-def _add_list_option(group: _ArgumentGroup, flag: str, description: str) -> None:
+def _add_list_option(group: _ActionsContainer, flag: str, description: str) -> None:
     group.add_argument(
         flag, type=parse_list, action="extend", default=[], metavar="A,B", help=description
     )

@@ -40,7 +40,7 @@ def configure_parser(parser: ArgumentParser) -> None:
     add_table_options(parser, columns=False)
 
 
-def run_command(args: Namespace) -> CommandResult:
+def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Score the rows, or monitor them."""
     if args.scores == "-":
         args.scores = None
@@ -55,22 +55,22 @@ def run_command(args: Namespace) -> CommandResult:
             f"{args.model} holds a model of type {type(model).__name__}, and this command takes "
             "only a PCAModel: in Python, call refpca.load(path).transform(data)"
         )
+    outputs.protect_inputs(args.model, args.file)
+    options = build_table_options(args)
+    options.expected_names = model.feature_names_in_ or ()
     if args.false_alarm_rate or args.report or args.figures:
-        output = generate_monitor_output(model, args)
+        output = generate_monitor_output(model, options, args, outputs)
         has_figures = bool(args.report or args.figures)
         prints_rows = not (args.scores or args.json)
         return CommandResult(output, writes_files_while_streaming=has_figures and prints_rows)
-    return score_table(model, args)
+    return score_table(model, options, args, outputs)
 
 
-def score_table(model: PCAModel, args: Namespace) -> CommandResult:
+def score_table(
+    model: PCAModel, options: TableOptions, args: Namespace, outputs: OutputFiles
+) -> CommandResult:
     """Return the scores. Nothing is printed unless the whole table is valid."""
-    options = build_table_options(args)
-    options.expected_names = model.feature_names_in_ or ()
-    with (
-        OutputFiles([args.model, args.file]) as outputs,
-        open_table(args.file, args, options=options) as table,
-    ):
+    with open_table(args.file, args, options=options) as table:
         notes = match_columns(table, model.feature_names_in_, model.n_features_in_)
         stream = table.read_rows(include_dropped=True)
         rows = list(stream) if args.json else []
@@ -81,6 +81,7 @@ def score_table(model: PCAModel, args: Namespace) -> CommandResult:
             buffer = TemporaryFile("w+", encoding="utf-8", newline="")  # noqa: SIM115
             write_scores(buffer, model, table.label_names, rows or stream)
             output = read_chunks(buffer)
+    outputs.close_files()
     notes = table.build_notes() + notes
     if not args.json:
         print_notes(notes)
@@ -92,15 +93,16 @@ def score_table(model: PCAModel, args: Namespace) -> CommandResult:
     return CommandResult(format_json(fields | describe_table(table) | {"notes": notes}))
 
 
-def generate_monitor_output(model: PCAModel, args: Namespace) -> Iterator[str]:
+def generate_monitor_output(
+    model: PCAModel, options: TableOptions, args: Namespace, outputs: OutputFiles
+) -> Iterator[str]:
     """Yield the text to print. On a pipe, each row is answered before the next one is read."""
     saved_rate = model.saved_limits and model.saved_limits.false_alarm_rate
     rate = args.false_alarm_rate or saved_rate or DEFAULT_FALSE_ALARM_RATE
     limits = model.compute_control_limits(rate)
-    with (
-        OutputFiles([args.model, args.file]) as outputs,
-        open_table(args.file, args, options=build_monitoring_options(model, args)) as table,
-    ):
+    options.live_width = model.n_features_in_  # No row waits for another.
+    options.keep_fill_values = True  # An abnormal row is no error.
+    with open_table(args.file, args, options=options) as table:
         notes = match_columns(table, model.feature_names_in_, model.n_features_in_)
         notes.append(format_limits(limits))
         scores_file = args.scores and outputs.open_file(args.scores)
@@ -116,20 +118,12 @@ def generate_monitor_output(model: PCAModel, args: Namespace) -> Iterator[str]:
             title = f"Monitoring of {os.path.basename(table.source)}"
             document = prepend_notes(notes, monitor.build_document())
             write_figures(args, outputs, title, document, monitor.draw_figures())
+    outputs.close_files()
     if args.json:
         fields = monitor.describe_history() | describe_table(table) | {"notes": notes}
         yield format_json(fields) + "\n"
     else:
         print_notes(notes)
-
-
-def build_monitoring_options(model: PCAModel, args: Namespace) -> TableOptions:
-    """Return settings under which no row waits for another, and an abnormal one is no error."""
-    options = build_table_options(args)
-    options.expected_names = model.feature_names_in_ or ()
-    options.live_width = model.n_features_in_
-    options.keep_fill_values = True
-    return options
 
 
 def read_chunks(file: TextIO) -> Iterator[str]:

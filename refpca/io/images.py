@@ -1,7 +1,5 @@
 """Image files as grids of numbers. A file's first bytes select its reader."""
 
-__lazy_modules__ = ["refpca.io.gdal_images", "refpca.io.pillow_images"]
-
 from collections.abc import Iterator
 from dataclasses import replace
 

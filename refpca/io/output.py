@@ -10,7 +10,7 @@ from typing import TextIO
 
 from .atomic import AtomicFile
 from .tables.cells import is_number
-from .transaction import Transaction, current_transaction
+from .transaction import Transaction
 
 FORMULA_PREFIXES = ("=", "+", "-", "@")  # A spreadsheet evaluates a cell that starts with one.
 
@@ -27,23 +27,21 @@ class StandardStreamFile(AtomicFile):
             self.file = open(descriptor, "w", encoding="utf-8", closefd=False)  # noqa: SIM115
 
 
-class OutputFiles:
-    """A set of `AtomicFile`s, which are committed together if the `with` block ends normally.
-
-    If there is a `current_transaction`, they join it, and its owner commits them.
-
-    Args:
-        input_paths: the files that no output may replace. The path - is standard input.
+class OutputFiles(Transaction):
+    """A command's `AtomicFile`s. The `with` block discards them unless `commit_files` was called.
 
     Each method that takes a path raises ValueError if it is an input, is read-only or was given
     before, and OSError if it cannot be written.
     """
 
-    def __init__(self, input_paths: Iterable[str]) -> None:
-        self._input_stats = [os.fstat(0) if path == "-" else os.stat(path) for path in input_paths]
-        self._files: dict[str, AtomicFile] = {}  # By resolved path.
-        self._outer_transaction = current_transaction.get()
-        self.transaction = self._outer_transaction or Transaction()
+    def __init__(self) -> None:
+        super().__init__()
+        self._input_stats: list[os.stat_result] = []
+        self._resolved_paths: set[str] = set()
+
+    def protect_inputs(self, *paths: str | None) -> None:
+        """Let no output replace these files. The path - is standard input, and None is ignored."""
+        self._input_stats += [os.stat(0 if path == "-" else path) for path in paths if path]
 
     def make_directory(self, path: str) -> None:
         """Create the directory if it does not exist. If it stays empty, it is removed again."""
@@ -51,12 +49,12 @@ class OutputFiles:
         if not os.path.isdir(path):
             self.make_directory(os.path.dirname(path))
             os.mkdir(path)
-            self.transaction.callback(_remove_empty_directory, path)
+            self.callback(_remove_empty_directory, path)
 
     def open_file(self, path: str, binary: bool = False) -> AtomicFile:
         """Return a file to write to. Open it early, so that an invalid path wastes no work."""
         resolved_path = os.path.realpath(path)
-        if resolved_path in self._files:
+        if resolved_path in self._resolved_paths:
             raise ValueError(f"{path} is named for two outputs")
         if os.path.isfile(path):
             if any(os.path.samestat(os.stat(path), stat) for stat in self._input_stats):
@@ -70,9 +68,9 @@ class OutputFiles:
             file: AtomicFile = StandardStreamFile(path, descriptor, binary)
         else:
             file = AtomicFile(path, binary)
-        self.transaction.callback(file.discard_file)
-        self.transaction.files.append(file)
-        self._files[resolved_path] = file
+        self.callback(file.discard_file)
+        self.files.append(file)
+        self._resolved_paths.add(resolved_path)
         return file
 
     def write_file(self, path: str, content: str | bytes) -> None:
@@ -95,19 +93,10 @@ class OutputFiles:
         file.close_file()
         return file.temporary_path
 
-    def __enter__(self) -> OutputFiles:
-        return self
-
-    def __exit__(self, error_type: object, *details: object) -> None:
-        try:
-            if error_type is None:
-                for file in self._files.values():  # A full disk shows here, before any rename.
-                    file.close_file()
-                if not self._outer_transaction:
-                    self.transaction.commit_files()
-        finally:
-            if not self._outer_transaction:
-                self.transaction.close()
+    def close_files(self) -> None:
+        """Flush every file, so that a full disk shows before anything is printed or renamed."""
+        for file in self.files:
+            file.close_file()
 
 
 def write_csv(file: AtomicFile | TextIO, rows: Iterable[Iterable[object]]) -> None:

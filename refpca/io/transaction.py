@@ -6,14 +6,11 @@ import os
 import shutil
 import sys
 from contextlib import ExitStack, suppress
-from contextvars import ContextVar
 
 from .atomic import AtomicFile
 
 if sys.platform != "win32":
     import fcntl
-
-current_transaction: ContextVar[Transaction | None] = ContextVar("transaction", default=None)
 
 
 class Transaction(ExitStack):

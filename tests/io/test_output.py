@@ -24,8 +24,9 @@ def test_save_follows_a_symbolic_link(working_directory, model):
 
 def test_a_replaced_file_keeps_its_permissions(working_directory):
     (working_directory / "a").touch(0o600)
-    with OutputFiles([]) as outputs:
+    with OutputFiles() as outputs:
         outputs.write_file("a", "new")
+        outputs.commit_files()
     assert stat.S_IMODE(os.stat("a").st_mode) == 0o600
     assert (working_directory / "a").read_text() == "new"
 
@@ -33,10 +34,12 @@ def test_a_replaced_file_keeps_its_permissions(working_directory):
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
 @pytest.mark.parametrize("size", [1, 100_000])
 def test_a_failed_write_names_its_file_and_commits_no_other(working_directory, size):
-    with pytest.raises(OSError) as caught, OutputFiles([]) as outputs:
+    with pytest.raises(OSError) as caught, OutputFiles() as outputs:
         outputs.make_directory("new")
         outputs.write_file("new/a", "text")
         outputs.open_file("/dev/full").write("x" * size)
+        outputs.close_files()
+        outputs.commit_files()
     assert caught.value.filename == "/dev/full"
     assert not os.listdir()
 
@@ -48,9 +51,10 @@ def test_a_failed_save_names_its_destination(working_directory, model):
 
 
 def test_a_reserved_path_is_renamed_at_the_end(working_directory):
-    with OutputFiles([]) as outputs:
+    with OutputFiles() as outputs:
         (working_directory / outputs.reserve_path("a.nc")).write_text("data")
         assert not os.path.exists("a.nc")
+        outputs.commit_files()
     assert os.listdir() == ["a.nc"]
 
 
