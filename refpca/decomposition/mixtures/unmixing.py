@@ -4,7 +4,9 @@ The arithmetic is exact, so no tolerance decides which proportions are zero.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from math import hypot
 
 from ...core.compat import dot  # Unlike sumprod, it is typed for integers.
@@ -28,6 +30,9 @@ from ...reporting.formatting import format_count, make_numbered_names
 
 MAX_END_MEMBERS = 50  # The exact elimination for each support costs about count⁵.
 MIN_ESTIMATED_MEMBERS = 11  # With fewer, all the supports are cheap and fit in the cache.
+MIN_REFINED_SUPPORT = 30  # From this size on, one exact elimination costs several in fixed point.
+MAX_REFINING_PIVOTS = 12  # Exact zeros have random signs in fixed point, and may cycle.
+GUARD_BITS = 160  # Of the fixed-point solution. Signs near a face depend on about the 60th.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -116,9 +121,14 @@ class ExactSimplex:
         numerators, denominator = convert_to_integers(sample)
         b = [dot(row, numerators) * self.members.denominator for row in self.members.numerators]
 
-        def solve_on_support(support: tuple[int, ...]) -> list[int]:
+        def solve_on_support(support: tuple[int, ...], is_exact: bool = True) -> list[int]:
             right_side = [b[i] for i in support] + [denominator]
-            *weights, multiplier = _solve_eliminated(self._get_triangle(support), right_side)
+            if is_exact:
+                *weights, multiplier = _solve_eliminated(self._get_triangle(support), right_side)
+            else:
+                *weights, multiplier = _solve_in_fixed_point(
+                    self._build_system(support), right_side
+                )
             scale = sum(weights) // denominator  # The multiple of the solution that we hold.
             values = [0] * len(b)
             for i, weight in zip(support, weights):
@@ -129,6 +139,12 @@ class ExactSimplex:
             ]
 
         support = self._estimate_support(numerators, denominator)
+        if len(support) >= MIN_REFINED_SUPPORT and tuple(support) not in self._triangles:
+            # Near a face, floats cannot tell the signs, and each wrong guess costs an elimination.
+            with suppress(ZeroDivisionError, ConvergenceError):
+                solve_approximately = partial(solve_on_support, is_exact=False)
+                x = solve_by_block_pivoting(solve_approximately, support, MAX_REFINING_PIVOTS)
+                support = [i for i, weight in enumerate(x) if weight]
         return solve_by_block_pivoting(solve_on_support, support)
 
     def _estimate_support(self, numerators: Sequence[int], denominator: int) -> list[int]:
@@ -167,9 +183,12 @@ class ExactSimplex:
         if support not in self._triangles:
             if len(self._triangles) >= MAX_CACHED_SUPPORTS:
                 self._triangles.clear()
-            upper = [[self.gram[i][j] for j in support if j >= i] + [1] for i in support]
-            self._triangles[support] = _eliminate_symmetric(upper + [[0]])
+            self._triangles[support] = _eliminate_symmetric(self._build_system(support))
         return self._triangles[support]
+
+    def _build_system(self, support: tuple[int, ...]) -> IntegerRows:
+        """Return the rows of the system for x and ν on the support, each from the diagonal on."""
+        return [[self.gram[i][j] for j in support if j >= i] + [1] for i in support] + [[0]]
 
 
 def _check_affine_independence(members: IntegerRows) -> None:
@@ -181,6 +200,21 @@ def _check_affine_independence(members: IntegerRows) -> None:
     except DataError:
         reason = "they are affinely dependent, or nearly, so proportions would not be unique"
         raise DataError("end_members", reason)
+
+
+def _solve_in_fixed_point(upper: IntegerRows, b: list[int]) -> list[int]:
+    """Return about A⁻¹ b times a power of two, for A given as `_eliminate_symmetric` takes it."""
+    bits = max(row[0] for row in upper).bit_length() + GUARD_BITS
+    rows = [[x << bits for x in [*row, value]] for row, value in zip(upper, b)]
+    for k, pivot_row in enumerate(rows):
+        for offset in range(1, len(pivot_row) - 1):
+            ratio = (pivot_row[offset] << bits) // pivot_row[0]
+            pairs = zip(rows[k + offset], pivot_row[offset:])
+            rows[k + offset] = [x - (ratio * y >> bits) for x, y in pairs]
+    solution: list[int] = []
+    for pivot, *row, value in reversed(rows):
+        solution.insert(0, ((value << bits) - dot(row, solution)) // pivot)
+    return solution
 
 
 def _eliminate_symmetric(upper: IntegerRows) -> IntegerRows:
