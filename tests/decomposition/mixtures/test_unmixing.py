@@ -117,3 +117,15 @@ def test_fifty_end_members_need_one_exact_elimination(support_size, monkeypatch)
     monkeypatch.setattr(unmixing, "_eliminate_symmetric", lambda a: calls.append(a) or eliminate(a))
     assert unmix_samples([sample], members).proportions == [[w / sum(weights) for w in weights]]
     assert len(calls) == 1
+
+
+def test_a_rounded_sample_on_a_face_needs_one_exact_elimination(monkeypatch):
+    generator = Random(0)
+    members = [[generator.random() for _ in range(60)] for _ in range(50)]
+    expected = [1 / 40] * 40 + [0] * 10
+    sample = [sumprod(expected, column) for column in zip(*members)]
+    calls = []
+    eliminate = unmixing._eliminate_symmetric
+    monkeypatch.setattr(unmixing, "_eliminate_symmetric", lambda a: calls.append(a) or eliminate(a))
+    assert unmix_samples([sample], members).proportions[0] == pytest.approx(expected, abs=1e-14)
+    assert len(calls) == 1
