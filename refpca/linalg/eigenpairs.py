@@ -1,11 +1,14 @@
 """The result of every PCA solver."""
 
 from ..core.compat import TYPE_CHECKING
+from ..core.floats import PRECISION
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from ..core.types import Ratio, Vector
+
+VECTOR_BITS = PRECISION + 7  # A unit vector in fixed point keeps all that its floats hold.
 
 
 class Eigenpairs:

@@ -17,11 +17,10 @@ from ..exact.integers import IntegerMatrix
 from ..exact.products import compute_inner_products
 from ..exact.rounding import round_ratio, shift_ratio
 from .conventions import argsort_descending, normalize_vector, orthonormalize_vectors
-from .eigenpairs import Eigenpairs
+from .eigenpairs import VECTOR_BITS, Eigenpairs
 from .hestenes import orthogonalize_columns
 from .householder import apply_reflectors, apply_reflectors_to_all, tridiagonalize_matrix
 from .inverse_iteration import find_eigenvectors, solve_shifted_system
-from .semidefinite import VECTOR_BITS
 from .tridiagonal_qr import compute_tridiagonal_eigenvalues
 from .vectors import multiply_matrices, orthogonalize_vector
 

@@ -7,7 +7,6 @@ one-sided Jacobi rotations then make its columns orthogonal.
 
 from ..core.compat import MICROPYTHON, TYPE_CHECKING, bit_length, dot, get_integer_ratio, isqrt
 from ..core.errors import ConvergenceError
-from ..core.floats import PRECISION
 from ..exact.rounding import round_ratio, shift_ratio
 from .conventions import argsort_descending, normalize_vector
 from .eigenpairs import Eigenpairs
@@ -19,8 +18,10 @@ if TYPE_CHECKING:
     from ..core.types import IntegerRows
     from ..exact.integers import IntegerMatrix
 
+    # (columns, pivots, e): column k of L is columns[k]·2^e, and is largest in row pivots[k].
+    CholeskyFactor = tuple[IntegerRows, list[int], int]
+
 MIN_TRIDIAGONAL_ORDER = 24  # From this order on, CPython tries the route of leading.py first.
-VECTOR_BITS = PRECISION + 7  # A unit vector in fixed point keeps all that its floats hold.
 INITIAL_BITS = 200  # Enough for a condition number of 10¹⁸ in L.
 GUARD_BITS = 80  # A pivot is used only if it exceeds its rounding error by this many bits.
 MAX_DOUBLINGS = 14
@@ -37,13 +38,14 @@ def solve_semidefinite(a: IntegerMatrix, count: int, get_rank: Callable[[int], i
 
         if eigenpairs := solve_for_leading(a, count, get_rank):
             return eigenpairs
-    return _decompose_factor(compute_cholesky_factor(a, get_rank))
+    columns, _, exponent = compute_cholesky_factor(a, get_rank)
+    return _decompose_factor(columns, exponent)
 
 
-def _decompose_factor(factor: CholeskyFactor) -> Eigenpairs:
-    """Return the eigenpairs of L Lᵀ."""
-    exponents = [bit_length(max(column)) for column in factor.columns]
-    columns = [[round_ratio(x, 1, -e) for x in c] for c, e in zip(factor.columns, exponents)]
+def _decompose_factor(factor: IntegerRows, exponent: int) -> Eigenpairs:
+    """Return the eigenpairs of L Lᵀ, where the columns of L are factor·2^exponent."""
+    exponents = [bit_length(max(column)) for column in factor]
+    columns = [[round_ratio(x, 1, -e) for x in c] for c, e in zip(factor, exponents)]
     initial_norms = [dot(column, column) for column in columns]
     squared_norms = orthogonalize_columns(columns, exponents) if columns else []
 
@@ -52,24 +54,15 @@ def _decompose_factor(factor: CholeskyFactor) -> Eigenpairs:
     values = []
     for k, squared_norm in enumerate(squared_norms):
         if squared_norm == initial_norms[k]:
-            values.append(dot(factor.columns[k], factor.columns[k]))
+            values.append(dot(factor[k], factor[k]))
         else:
             numerator, denominator = get_integer_ratio(squared_norm)
             values.append((numerator << 2 * exponents[k]) // denominator)
     order = argsort_descending(values)
     return Eigenpairs(
-        [shift_ratio((values[k], 1), 2 * factor.exponent) for k in order],
+        [shift_ratio((values[k], 1), 2 * exponent) for k in order],
         [normalize_vector(columns[k]) for k in order],
     )
-
-
-class CholeskyFactor:
-    """L, whose column k is columns[k]·2^exponent. Its largest entry is in row pivots[k]."""
-
-    def __init__(self, columns: IntegerRows, pivots: list[int], exponent: int) -> None:
-        self.columns = columns
-        self.pivots = pivots
-        self.exponent = exponent
 
 
 def compute_cholesky_factor(a: IntegerMatrix, get_rank: Callable[[int], int]) -> CholeskyFactor:
@@ -80,23 +73,24 @@ def compute_cholesky_factor(a: IntegerMatrix, get_rank: Callable[[int], int]) ->
     found, and returns the exact rank.
 
     >>> from refpca.exact.integers import IntegerMatrix
-    >>> factor = compute_cholesky_factor(IntegerMatrix([[4], [2, 1]], 1), lambda _: 1)
-    >>> [[x * 2.0**factor.exponent for x in column] for column in factor.columns]
+    >>> columns, _, e = compute_cholesky_factor(IntegerMatrix([[4], [2, 1]], 1), lambda _: 1)
+    >>> [[x * 2.0**e for x in column] for column in columns]
     [[2.0, 1.0]]
     """
     diagonal = [row[i] for i, row in enumerate(a.numerators) if row[i]]
     if not diagonal:
-        return CholeskyFactor([], [], 0)
+        return [], [], 0
     largest_exponent = (bit_length(max(diagonal)) - bit_length(a.denominator)) // 2
     rank = None
     for doubling in range(MAX_DOUBLINGS):
         bits = INITIAL_BITS << doubling
         factor = _factor_in_fixed_point(a, largest_exponent - bits, 1 << bits + GUARD_BITS)
-        if len(factor.columns) == len(diagonal):
+        pivot_count = len(factor[1])
+        if pivot_count == len(diagonal):
             return factor
         if rank is None:  # Pivots are missing: is that a linear dependence, or too few bits?
-            rank = get_rank(len(factor.columns))
-        if len(factor.columns) == rank:
+            rank = get_rank(pivot_count)
+        if pivot_count == rank:
             return factor
     raise ConvergenceError("Cholesky factorization", f"MAX_DOUBLINGS={MAX_DOUBLINGS} doublings")
 
@@ -125,4 +119,4 @@ def _factor_in_fixed_point(a: IntegerMatrix, exponent: int, min_pivot: int) -> C
         columns.append(column)
         for row, x in zip(rows, column):
             row.append(x)
-    return CholeskyFactor(columns, pivots, exponent)
+    return columns, pivots, exponent

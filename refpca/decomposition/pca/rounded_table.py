@@ -8,9 +8,8 @@ from math import ldexp, sqrt
 from ...core.compat import bit_length, dot, get_integer_ratio
 from ...core.types import IntegerRows, Matrix, Vector
 from ...exact.rounding import round_ratio, shift_ratio
-from ...linalg.eigenpairs import Eigenpairs
+from ...linalg.eigenpairs import VECTOR_BITS, Eigenpairs
 from ...linalg.leading import ROW_BITS, Spectrum, decompose_images, multiply_in_integers
-from ...linalg.semidefinite import VECTOR_BITS
 from ...stats.scatter import Scatter
 from ...stats.sums import build_symmetric_matrix
 

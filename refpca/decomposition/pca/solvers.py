@@ -33,10 +33,11 @@ def solve_by_default_route(scatter: Scatter, count: int) -> Eigenpairs:
         eigenpairs = solve_wide_table(scatter, count)
     else:
         eigenpairs = solve_semidefinite(scatter.build_matrix(), count, scatter.compute_rank)
+    values = (eigenpairs.values + [(0, 1)] * scatter.component_count)[: scatter.component_count]
+    if values[count - 1][0]:
+        return Eigenpairs(values, eigenpairs.vectors)
     # Past the rank the variances are 0, and any further orthonormal vectors are components.
-    values = eigenpairs.values + [(0, 1)] * scatter.component_count
-    vectors = _complete_vectors(eigenpairs.vectors, scatter.width, count)
-    return Eigenpairs(values[: scatter.component_count], vectors)
+    return Eigenpairs(values, _complete_vectors(eigenpairs.vectors, scatter.width, count))
 
 
 def _complete_vectors(vectors: Iterable[Vector], size: int, count: int) -> Iterator[Vector]:

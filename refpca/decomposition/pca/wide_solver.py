@@ -12,10 +12,9 @@ from ...exact.products import compute_gram_matrix, compute_inner_products
 from ...exact.rank import compute_rank
 from ...exact.rounding import shift_ratio
 from ...linalg.conventions import normalize_vector
-from ...linalg.eigenpairs import Eigenpairs
+from ...linalg.eigenpairs import VECTOR_BITS, Eigenpairs
 from ...linalg.semidefinite import (
     MIN_TRIDIAGONAL_ORDER,
-    VECTOR_BITS,
     compute_cholesky_factor,
     solve_semidefinite,
 )
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from ...core.types import IntegerRows, Vector
-    from ...linalg.semidefinite import CholeskyFactor
     from ...stats.scatter import Scatter
 
 BATCH_SIZE = 16  # Components computed at a time, since exact products are faster in batches.
@@ -53,20 +51,20 @@ def _solve_integer_table(scatter: Scatter, count: int) -> Eigenpairs:
     def get_rank(pivot_count: int) -> int:
         return pivot_count if pivot_count == scatter.max_rank else compute_rank(gram)
 
-    factor = compute_cholesky_factor(IntegerMatrix(gram, denominator), get_rank)
-    rank = len(factor.columns)
-    reduced_covariance = IntegerMatrix(compute_gram_matrix(factor.columns), 1)
+    factor, pivots, exponent = compute_cholesky_factor(IntegerMatrix(gram, denominator), get_rank)
+    rank = len(factor)
+    reduced_covariance = IntegerMatrix(compute_gram_matrix(factor), 1)
     reduced = solve_semidefinite(reduced_covariance, count, lambda _: rank)
-    values = [shift_ratio(value, 2 * factor.exponent) for value in reduced.values]
-    pivot_columns = [[column[i] for i in factor.pivots] for column in columns]
-    return Eigenpairs(values, _expand_vectors(reduced.vectors, factor, pivot_columns))
+    values = [shift_ratio(value, 2 * exponent) for value in reduced.values]
+    triangle = [[column[i] for i in pivots] for column in factor]
+    pivot_columns = [[column[i] for i in pivots] for column in columns]
+    return Eigenpairs(values, _expand_vectors(reduced.vectors, triangle, pivot_columns))
 
 
 def _expand_vectors(
-    vectors: Iterable[Vector], factor: CholeskyFactor, pivot_columns: IntegerRows
+    vectors: Iterable[Vector], triangle: IntegerRows, pivot_columns: IntegerRows
 ) -> Iterator[Vector]:
     """Yield y Q = (y L⁻¹) Z for each y. The terms cancel, so they are summed in integers."""
-    triangle = [[column[i] for i in factor.pivots] for column in factor.columns]
     coefficients = [_solve_triangular_system(triangle, y) for y in vectors]
     for start in range(0, len(coefficients), BATCH_SIZE):
         batch = coefficients[start : start + BATCH_SIZE]
