@@ -145,7 +145,7 @@ def _iterate_reconstruction(
     for _ in range(MAX_ITERATIONS):
         centered = [_center_values(column.values, unit) for column in columns]
         rows = transpose_matrix(centered)
-        basis = basis or PCA(min(rank + EXTRA_VECTORS, full_rank)).fit(rows).components_
+        basis = basis or PCA(min(rank + EXTRA_VECTORS, full_rank)).fit(rows).model_.components_
         scores = [[dot(v, row) for row in rows] for v in basis]
         model = _ShrunkenModel(rows, basis, scores, count, _compute_noise_ratio(columns, count))
         change_square = 0.0

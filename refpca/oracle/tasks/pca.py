@@ -173,7 +173,7 @@ def _add_score_measure(
 def compute_reference(request: Request) -> Reply:
     """Return the proved reply."""
     options = {key: request[key] for key in ANALYSIS_KEYS if key in request}
-    pca = PCA(solver="exact", **options).fit(request["data"])
+    pca = PCA(solver="exact", **options).fit(request["data"]).model_
     return {
         "variances": pca.explained_variance_,
         "components": pca.components_,
