@@ -130,6 +130,24 @@ def test_stream_bundle_needs_no_shortcut_for_a_large_table(shape):
     assert_close(actual.transform(iter(rows)), expected.transform(rows), 2**-40)
 
 
+def test_stream_bundle_adds_moments():
+    rows, bundle = generate_rows(), import_bundle("stream")
+    left, right = bundle.Moments(rows[:3]), bundle.Moments()
+    right.extend(rows[3:])
+    pca = bundle.PCA().fit_moments(left + right)
+    assert (pca.get_moments().count, pca.mean_) == (50, refpca.Moments(rows).mean())
+
+
+def test_score_bundle_keeps_the_column_names(working_directory):
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame(generate_rows(), columns=list("abcdefgh"))
+    refpca.save(refpca.PCA(2).fit(frame), "model.json")
+    model = import_bundle("score").load("model.json")
+    assert (model.feature_names_in_, model.n_components_) == (list("abcdefgh"), 2)
+    with pytest.raises(NotImplementedError, match="--profile full"):
+        model.transform(frame)
+
+
 def test_a_window_resumes_from_a_checkpoint_within_the_heap(working_directory):
     run_workload("stream", working_directory, workloads.WINDOW)
     board = Board(SINGLE, working_directory)
@@ -207,6 +225,8 @@ def test_the_manual_lists_the_names_of_the_full_bundle():
         ("score", "refpca.load('model.json').compute_control_limits(0.5)", "--profile full"),
         ("score", "refpca.load('model.json').communalities_", "--profile full"),
         ("stream", "refpca.PCA().fit([[1], [2]], sample_weight=[1, 2])", "--profile full"),
+        ("stream", "refpca.save(refpca.PCA().fit([[1], [2]]), 'x', 0.01)", "--profile full"),
+        ("stream", "refpca.load('model.json')", "--profile full"),
         ("stream", "refpca.EOF", "--profile full"),
         ("stream", "refpca.PCA(solver='svd').fit([[1], [2]])", "--profile full"),
         ("stream", "refpca.PCA().fit([[1], [2]]).rotated()", "--profile full"),

@@ -4,6 +4,7 @@ import ast
 from dataclasses import dataclass
 
 from .linker import SUPPORT_MODULE
+from .sources import list_public_names
 from .syntax import find_nodes, get_plain_name, list_attributes, list_classes
 
 
@@ -21,12 +22,13 @@ def find_interface(
 ) -> Interface:
     """Return the interface, and remove the return annotations from which it is read.
 
-    A class is public if it is exported, or a public function returns it, or such a class names it
-    as a base or in a decorator. Without `attributes`, all those without a leading "_" are public.
+    A class is public if the library exports it, a public function returns it, or a public class
+    names it as a base or in a decorator. Without `attributes`, only a leading "_" hides one.
     """
     unvisited = list_classes(program)
     interface = Interface(exports | {SUPPORT_MODULE + ":__getattr__": "__getattr__"}, [], set())
     pending = [node for node in program.body if getattr(node, "name", "") in exports]
+    pending += [x for x in unvisited if get_plain_name(x.name) in list_public_names()]
     while pending:
         node = pending.pop()
         types: list[ast.expr] = []

@@ -1,11 +1,10 @@
 """Joining modules into one program, in which each import is replaced by the symbol it names."""
 
 import ast
-from importlib import import_module
 
 from .profiles import Profile
 from .scopes import resolve_names
-from .sources import PACKAGE, get_imported_modules, is_internal, is_portable, read_module
+from .sources import get_imported_modules, is_internal, is_portable, list_public_names, read_module
 from .syntax import BundleError, iterate_blocks, list_classes, replace_expressions
 
 # The only code of a bundle that does not come from the library. `OmittedFeature` is a class, so
@@ -60,7 +59,7 @@ class Linker:
 
     def _is_omitted(self, module_name: str, name: str) -> bool:
         # A constant stays, so that no value changes. `PCA` is upper case too, but is a class.
-        is_constant = name.isupper() and name not in dir(import_module(PACKAGE))
+        is_constant = name.isupper() and name not in list_public_names()
         return not is_portable(module_name) or (
             self._profile.omits_module(module_name) and not is_constant
         )

@@ -32,13 +32,9 @@ _SCORING_ATTRIBUTES = (
     *("transform", "hotelling_t2", "reconstruction_error"),
     *("mean_", "n_components_", "feature_names_in_"),
 )
-_OMITTED_FROM_SMALL_PROFILES = (
-    "reporting",
-    "summary",
-    "rotation",
-    "rotation_search",
-    "immutable",
-    "adapters",
+_OPTIONAL_MODULES = (
+    *("adapters", "immutable", "reporting", "summary", "rotation", "rotation_search"),
+    *("control_limits", "eof_format", "factor_format"),
 )
 
 SCORE = Profile(
@@ -49,7 +45,7 @@ SCORE = Profile(
         *_SCORING_ATTRIBUTES,
         *("compute_contributions", "compute_control_limits", "false_alarm_rate"),
     ),
-    omitted_modules=(*_OMITTED_FROM_SMALL_PROFILES, "stats", "pca", "control_limits"),
+    omitted_modules=(*_OPTIONAL_MODULES, "stats", "pca"),
     abbreviates_messages=True,
 )
 
@@ -64,7 +60,7 @@ STREAM = Profile(
         *("components_", "explained_variance_", "explained_variance_ratio_", "spectrum_"),
         *("constant_columns_", "n_samples_", "add", "extend", "remove_rows", "count"),
     ),
-    omitted_modules=(*_OMITTED_FROM_SMALL_PROFILES, "alternative_solvers", "weights"),
+    omitted_modules=(*_OPTIONAL_MODULES, "alternative_solvers", "weights", "model_reader"),
     abbreviates_messages=True,
 )
 
@@ -77,6 +73,7 @@ FULL = Profile(
         *("PCA", "load", "save", "varimax", "rotate_factors"),
         *("EOF", "latitude_weights", "factorize", "ternary", "decorrelate"),
     ),
+    omitted_modules=("factor_format",),
 )
 
 PROFILES = {profile.name: profile for profile in (SCORE, STREAM, FULL)}

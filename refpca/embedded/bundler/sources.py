@@ -2,6 +2,7 @@
 
 import ast
 from functools import cache
+from importlib import import_module
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from importlib.util import resolve_name
@@ -21,6 +22,11 @@ HOST_PROTOCOLS = (
 def is_internal(module_name: str) -> bool:
     """Return whether the module is part of the library."""
     return module_name.partition(".")[0] == PACKAGE
+
+
+def list_public_names() -> list[str]:
+    """Return the names that the library exports."""
+    return dir(import_module(PACKAGE))
 
 
 def find_source_file(module_name: str) -> Traversable:
