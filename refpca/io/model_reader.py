@@ -134,7 +134,7 @@ def deserialize_model(document: dict[str, JSONValue], location: str) -> PCAModel
         read_rotation(fields, count),
         ControlLimits(*limits) if limits else None,
     )
-    if count and not MICROPYTHON:  # A board has no memory for these checks.
+    if not MICROPYTHON and count:  # A board has no memory for these checks.
         _check_redundant_fields(fields, model, has_deviations)
     return model
 
