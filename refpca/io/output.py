@@ -1,16 +1,21 @@
 """A command's output files: all written whole, or none, and never over an input."""
 
-__lazy_modules__ = ["csv", "refpca.io.atomic", "typing"]
+__lazy_modules__ = ["csv", "fcntl", "refpca.io.atomic", "shutil", "typing"]
 
 import csv
 import os
+import shutil
+import sys
 from collections.abc import Iterable
+from contextlib import ExitStack, suppress
 from io import StringIO
 from typing import TextIO
 
 from .atomic import AtomicFile
 from .tables.cells import is_number
-from .transaction import Transaction
+
+if sys.platform != "win32":
+    import fcntl
 
 FORMULA_PREFIXES = ("=", "+", "-", "@")  # A spreadsheet evaluates a cell that starts with one.
 
@@ -27,7 +32,7 @@ class StandardStreamFile(AtomicFile):
             self.file = open(descriptor, "w", encoding="utf-8", closefd=False)  # noqa: SIM115
 
 
-class OutputFiles(Transaction):
+class OutputFiles(ExitStack):
     """A command's `AtomicFile`s. The `with` block discards them unless `commit_files` was called.
 
     Each method that takes a path raises ValueError if it is an input, is read-only or was given
@@ -36,8 +41,8 @@ class OutputFiles(Transaction):
 
     def __init__(self) -> None:
         super().__init__()
+        self._files: dict[str, AtomicFile] = {}  # By resolved path.
         self._input_stats: list[os.stat_result] = []
-        self._resolved_paths: set[str] = set()
 
     def protect_inputs(self, *paths: str | None) -> None:
         """Let no output replace these files. The path - is standard input, and None is ignored."""
@@ -54,7 +59,7 @@ class OutputFiles(Transaction):
     def open_file(self, path: str, binary: bool = False) -> AtomicFile:
         """Return a file to write to. Open it early, so that an invalid path wastes no work."""
         resolved_path = os.path.realpath(path)
-        if resolved_path in self._resolved_paths:
+        if resolved_path in self._files:
             raise ValueError(f"{path} is named for two outputs")
         if os.path.isfile(path):
             if any(os.path.samestat(os.stat(path), stat) for stat in self._input_stats):
@@ -69,8 +74,7 @@ class OutputFiles(Transaction):
         else:
             file = AtomicFile(path, binary)
         self.callback(file.discard_file)
-        self.files.append(file)
-        self._resolved_paths.add(resolved_path)
+        self._files[resolved_path] = file
         return file
 
     def write_file(self, path: str, content: str | bytes) -> None:
@@ -95,8 +99,40 @@ class OutputFiles(Transaction):
 
     def close_files(self) -> None:
         """Flush every file, so that a full disk shows before anything is printed or renamed."""
-        for file in self.files:
+        for file in self._files.values():
             file.close_file()
+
+    def lock_file(self, path: str) -> None:
+        """Lock the file until the block ends. Raise ValueError if another command has it."""
+        if sys.platform != "win32":
+            descriptor = os.open(path, os.O_RDWR)
+            self.callback(os.close, descriptor)
+            with suppress(BlockingIOError):
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                if os.path.samestat(os.fstat(descriptor), os.stat(path)):  # Not yet replaced.
+                    return
+            raise ValueError(f"another command is updating {path}: retry when it has ended")
+
+    def commit_files(self) -> None:
+        """Rename every pending file, or restore every destination and raise the error."""
+        pending_files = [file for file in self._files.values() if file.is_pending]
+        backup_paths = []
+        with ExitStack() as rollback:
+            for file in pending_files:
+                backup_path = file.temporary_path + "-backup"
+                with ExitStack() as cleanup:
+                    cleanup.callback(_remove_file, backup_path)
+                    has_backup = _back_up_file(file.path, backup_path)
+                    file.commit_file()
+                    cleanup.pop_all()
+                if has_backup:
+                    backup_paths.append(backup_path)
+                    rollback.callback(os.replace, backup_path, file.path)
+                else:
+                    rollback.callback(os.remove, file.path)
+            rollback.pop_all()
+        for backup_path in backup_paths:
+            _remove_file(backup_path)
 
 
 def write_csv(file: AtomicFile | TextIO, rows: Iterable[Iterable[object]]) -> None:
@@ -130,6 +166,22 @@ def _find_standard_stream(path: str) -> int | None:
             if os.path.samestat(os.stat(path), os.fstat(descriptor)):
                 return descriptor
     return None
+
+
+def _back_up_file(path: str, backup_path: str) -> bool:
+    """Preserve the file under `backup_path`, and return whether it exists."""
+    if not os.path.isfile(path):
+        return False
+    try:
+        os.link(path, backup_path)
+    except OSError:  # FAT and some network file systems have no hard links.
+        shutil.copy2(path, backup_path)
+    return True
+
+
+def _remove_file(path: str) -> None:
+    with suppress(OSError):
+        os.remove(path)
 
 
 def _remove_empty_directory(path: str) -> None:

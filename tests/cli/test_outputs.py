@@ -11,7 +11,7 @@ import pytest
 
 from refpca import PCA, plots
 from refpca.io.atomic import AtomicFile
-from refpca.io.transaction import Transaction
+from refpca.io.output import OutputFiles
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and /dev/full")
 FILES = {"t.csv": "x,y,z\n1,2,2\n,5,1\n3,1,4\n8,9,7\n4,6,3\n2,2,0\n"}
@@ -96,8 +96,8 @@ def test_a_checkpoint_is_unchanged_by_a_full_device_or_a_second_command(refpca_c
     arguments = ["fit", "t.csv", "--resume", "c", "--save-moments", "c"]
     with open("/dev/full", "w") as device:
         assert run_process(*arguments, stdout=device) == 2
-    with Transaction() as transaction:
-        transaction.lock_file("c")
+    with OutputFiles() as outputs:
+        outputs.lock_file("c")
         assert "another command" in refpca_command(*arguments, status=2).err
     assert read_directory() == expected
 
