@@ -183,9 +183,9 @@ def build_method_notes(model: PCAModel, args: Namespace) -> list[str]:
 def describe_results(pca: PCA, model: PCAModel, args: Namespace) -> JSONObject:
     """Return the JSON fields of the unrotated `pca`, and of the final `model` if it is rotated."""
     fields = get_attributes(pca, AXIS_ATTRIBUTES + MODEL_ATTRIBUTES)
-    if pca.bounds_:
-        fields["multiplicities"] = pca.multiplicities_
-        fields["bounds"] = [format_interval(*map(Fraction, bounds)) for bounds in pca.bounds_]
+    if all_bounds := pca.model_.bounds_:
+        fields["multiplicities"] = pca.model_.multiplicities_
+        fields["bounds"] = [format_interval(*map(Fraction, bounds)) for bounds in all_bounds]
     if model.rotation:
         rotated = get_attributes(model, (*AXIS_ATTRIBUTES, "rotation_"))
         if model.rotation.correlation:
