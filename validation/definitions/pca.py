@@ -128,9 +128,11 @@ def compare_pca(case, directory):
     reference = ReferencePCA(*arguments)
     is_proved = case["solver"] == "exact"
 
-    definitions = define_results(reference, new_rows, is_proved) | get_parameters(case)
+    definitions = define_model(reference, new_rows, is_proved) | get_parameters(case)
     fit_methods = ("fit", "partial_fit", "fit_moments", "fit_covariance", "set_params")
     definitions |= dict.fromkeys(fit_methods, Excluded("returns the estimator"))
+    for name in ("axes", "principal_axes", "rotation", "standardization", "saved_limits"):
+        del definitions[name]  # The estimator forwards only properties and methods.
     definitions["model_"] = Excluded("compared below")
     definitions["get_params"] = define_call(get_parameters(case))
     definitions["get_moments"] = definitions["fit_transform"] = Excluded("for other inputs")

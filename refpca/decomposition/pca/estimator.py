@@ -18,6 +18,7 @@ __lazy_modules__ = [
     "refpca.decomposition.pca.selection",
     "refpca.reporting.formatting",
     "refpca.stats.moments",
+    "typing",
 ]
 
 from ...core.compat import TYPE_CHECKING
