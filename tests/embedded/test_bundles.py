@@ -21,7 +21,7 @@ from tests.platforms.assertions import assert_close
 from tests.platforms.boards import DOUBLE, ROOT, SINGLE, Board
 
 get_bundle_source = cache(generate_bundle)
-HEAP_KB = {"score": 40, "stream": 100, "full": 210}  # On the 32-bit port.
+HEAP_KB = {"score": 32, "stream": 68, "full": 192}  # On the 32-bit port.
 MODELS = {
     "plain": lambda rows: refpca.PCA().fit(rows),
     "scaled": lambda rows: refpca.PCA(3, scale=True).fit(rows),
