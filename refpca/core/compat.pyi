@@ -28,8 +28,10 @@ def bit_length(n: int, /) -> int:
 def get_integer_ratio(x: float | Fraction, /) -> tuple[int, int]:
     """Return (numerator, denominator), not always in lowest terms, whose ratio equals x."""
 
-def make_fraction(numerator: int, denominator: int, /) -> float:
-    """Return the exact ratio as a Fraction, which is a `Number` to type checkers."""
+class _ExactNumber(Fraction, float): ...  # type: ignore[misc]
+
+def make_fraction(numerator: int, denominator: int, /) -> _ExactNumber:
+    """Return the exact ratio as a Fraction, which type checkers also accept as a `Number`."""
 
 def divide_integers(numerator: int, denominator: int, /) -> float:
     """Return the correctly rounded quotient, or raise OverflowError."""

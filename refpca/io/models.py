@@ -1,10 +1,16 @@
 """Saving and loading a model or a checkpoint, as versioned JSON that reads back bit for bit."""
 
-__lazy_modules__ = ["refpca.io.atomic", "refpca.io.model_reader", "refpca.stats.moments", "typing"]
+__lazy_modules__ = [
+    "refpca.io.atomic",
+    "refpca.io.factor_format",
+    "refpca.io.model_reader",
+    "refpca.stats.moments",
+    "typing",
+]
 
 import json
 
-from ..core.compat import TYPE_CHECKING
+from ..core.compat import MICROPYTHON, TYPE_CHECKING
 from ..core.errors import DataError, ParameterError
 from ..core.formats import EOF_FORMAT, FACTORS_FORMAT, MODEL_FORMAT, MOMENTS_FORMAT, parse_document
 from ..decomposition.estimator import Estimator, Model
@@ -13,6 +19,9 @@ from ..stats.moments import Moments, deserialize_moments, serialize_moments
 from .atomic import AtomicFile
 from .model_format import serialize_model
 from .model_reader import deserialize_model
+
+if not MICROPYTHON:
+    from .factor_format import deserialize_factors, serialize_factors
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -107,6 +116,6 @@ def _import_format(name: str) -> tuple[Callable[..., dict[str, JSONValue]], Call
         from .eof_format import deserialize_eofs, serialize_eofs
 
         return serialize_eofs, deserialize_eofs
-    from .factor_format import deserialize_factors, serialize_factors
-
+    if MICROPYTHON:
+        raise NotImplementedError("factor models need CPython")
     return serialize_factors, deserialize_factors
