@@ -4,6 +4,7 @@ A device that only scores rows can also leave out `control_limits`, `rotation_se
 """
 
 __lazy_modules__ = [
+    "fractions",
     "refpca.core.labels",
     "refpca.decomposition.control_limits",
     "refpca.decomposition.monitoring",
@@ -26,6 +27,8 @@ from .monitoring import Contributions, ControlLimits
 from .summary import summarize_pca
 
 if TYPE_CHECKING:
+    from fractions import Fraction
+
     from ..core.types import Matrix, Parameter, TableLike, Vector
     from ..reporting.document import Document
     from .axes import ComponentSet, Rotation, Standardization
@@ -312,7 +315,7 @@ class PCAModel(Model):
         return list(map(list, correlation)) if correlation else make_identity(self.n_components_)
 
     @property
-    def bounds_(self) -> list[tuple[float, float]] | None:
+    def bounds_(self) -> list[tuple[Fraction, Fraction]] | None:
         """From the solver "exact", Fractions (low, high) around each variance; otherwise None."""
         if not self.axes.bounds:
             return None
