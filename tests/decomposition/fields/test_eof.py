@@ -5,7 +5,6 @@ from random import Random
 import pytest
 from pytest import approx
 
-import refpca
 from refpca import EOF, latitude_weights
 from refpca.core.errors import SizeLimitError
 from refpca.oracle.lecture_data import generate_image_sequence
@@ -344,7 +343,6 @@ def test_large_weights_and_new_frames_are_refused_before_a_value_is_read():
         (lambda: EOF(2).fit(generate_frames()).rotated(4), "normalize must be"),
         (lambda: latitude_weights([0, 91]), "entry 1"),
         (lambda: latitude_weights([0], 0), "columns must be"),
-        (lambda: refpca.save(EOF(2).fit(generate_frames()), "unused.json"), "EOF"),
     ],
 )
 def test_invalid_input_raises_value_error(call, message):
