@@ -3,9 +3,14 @@
 __lazy_modules__ = ["refpca.reporting.document"]
 
 from dataclasses import dataclass, field
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from fractions import Fraction
+from math import floor
+from sys import float_info
 from typing import Literal
 
 from ..core.types import Vector
+from ..exact.decimals import make_decimal_context
 from ..reporting.document import Document
 
 MAX_RATIO = 1e300  # Replaces larger ratios and NaN, which JSON cannot hold.
@@ -28,6 +33,15 @@ class Measure:
         """Whether the ratio is at most the mark."""
         return self.ratio <= self.mark
 
+    def format_ratio(self) -> str:
+        """Return the ratio to three digits, or to as many as keep it on its side of the mark."""
+        texts = [f"{self.ratio:.{digits}g}" for digits in range(3, 17)]
+        return next((x for x in texts if (float(x) <= self.mark) == self.ok), repr(self.ratio))
+
+    def format_mark(self) -> str:
+        """Return the mark with all its digits."""
+        return repr(self.mark).removesuffix(".0")
+
 
 @dataclass
 class Report:
@@ -43,7 +57,8 @@ class Report:
         digits: the correct significant digits of each value.
         angles: the angle in radians from each vector to its true subspace.
         truth_errors: empty if the true values have all 17 digits. Otherwise a bound on the error
-            of each, and then `digits` are lower bounds and `angles` are upper bounds.
+            of each text in `truth`, and then `digits` are lower bounds and `angles` are upper
+            bounds. The largest float stands for no bound.
         violations: faults that fail at any size, such as a wrong order.
         limitation: why a result without a measured fault still cannot pass.
         checked_count: how many values were given and checked.
@@ -81,7 +96,9 @@ class Report:
 
     def describe_failure(self) -> str:
         """Return in one line why the result does not pass; for a pass, the empty string."""
-        failures = [f"{m.name} {m.ratio:.3g} > {m.mark:g}" for m in self.measures if not m.ok]
+        failures = [
+            f"{m.name} {m.format_ratio()} > {m.format_mark()}" for m in self.measures if not m.ok
+        ]
         return self.problem or ", ".join(failures + self.violations) or self.limitation
 
     def to_dict(self) -> dict[str, object]:
@@ -100,7 +117,8 @@ class Report:
             document.add_paragraph(f"Checked {self.checked_count} of {self.value_count} values.")
         if self.measures:
             rows = [
-                [m.name, f"{m.ratio:.3g}", m.mark, "ok" if m.ok else "FAIL"] for m in self.measures
+                [m.name, m.format_ratio(), m.format_mark(), "ok" if m.ok else "FAIL"]
+                for m in self.measures
             ]
             document.add_table(["error in", "ratio", "pass mark", ""], rows)
         if self.digits:
@@ -114,11 +132,35 @@ class Report:
             "given": list(map(repr, self.values)),
             "true": self.truth,
         }
-        digits_title, angle_title = "correct digits", "angle (rad)"
         if self.truth_errors:
-            columns["±"] = [f"{error:.0e}" for error in self.truth_errors]
-            digits_title, angle_title = "correct digits ≥", "angle (rad) ≤"
-        columns[digits_title] = [f"{digits:.1f}" for digits in self.digits]
-        if self.angles:
-            columns[angle_title] = [f"{angle:.1e}" for angle in self.angles]
-        return columns
+            columns["±"] = [
+                format_upper_bound(error, 1) if error < float_info.max else "inf"
+                for error in self.truth_errors
+            ]
+            columns["correct digits ≥"] = [str(floor(10 * Fraction(x)) / 10) for x in self.digits]
+            columns["angle (rad) ≤"] = [format_upper_bound(angle, 2) for angle in self.angles]
+        else:
+            columns["correct digits"] = [f"{digits:.1f}" for digits in self.digits]
+            columns["angle (rad)"] = [f"{angle:.1e}" for angle in self.angles]
+        return {title: cells for title, cells in columns.items() if cells}
+
+
+def format_upper_bound(x: Fraction | float, digits: int) -> str:
+    """Return x rounded up to this many significant digits.
+
+    >>> format_upper_bound(4.81e-17, 1), format_lower_bound(Fraction(2, 3), 2)
+    ('5e-17', '0.66')
+    """
+    return _format_rounded(x, digits, ROUND_CEILING)
+
+
+def format_lower_bound(x: Fraction | float, digits: int) -> str:
+    """Return x rounded down to this many significant digits."""
+    return _format_rounded(x, digits, ROUND_FLOOR)
+
+
+def _format_rounded(x: Fraction | float, digits: int, rounding: str) -> str:
+    context = make_decimal_context(digits)
+    context.rounding = rounding
+    rounded = context.divide(*map(Decimal, x.as_integer_ratio()))
+    return f"{rounded:e}" if rounded.adjusted() < -3 else f"{rounded:g}"

@@ -4,32 +4,38 @@ from bisect import bisect_left, bisect_right
 from decimal import Decimal
 from fractions import Fraction
 from math import asin, atan2, hypot, inf, log10, pi, sqrt, sumprod
+from sys import float_info
 
 from ...core.types import Matrix, Vector
 from ...exact.decimals import make_decimal_context
 from ...linalg.vectors import multiply_matrices
 from ..bounds.spectrum import Enclosure
-from ..report import MAX_RATIO, Report
+from ..report import Report
 from .assessment import Assessment, Candidate, bound_relative_error
-from .criteria import round_to_float
+from .criteria import round_to_float, round_up_to_float
 
 MAX_DIGITS = 17  # Enough to tell any two doubles apart.
+SAFETY_FACTOR = 1 + Fraction(1, 1 << 40)  # Covers the rounding errors of log10, sqrt and asin.
 
 
 def add_accuracy_table(report: Report, candidate: Candidate, assessment: Assessment) -> None:
     """Fill in the report's `truth`, `digits`, `angles` and `truth_errors`."""
     true_values, scale = assessment.true_values, assessment.limits.scale
-    for error, true in zip(assessment.errors, true_values):
-        relative_error = bound_relative_error(error, true, scale)[1]
-        report.digits.append(0.0 if relative_error is None else count_digits(relative_error))
+    relative_errors = [
+        bound_relative_error(error, true, scale)[1]
+        for error, true in zip(assessment.errors, true_values)
+    ]
     if assessment.spectrum.bases:
+        report.digits = [0.0 if x is None else count_digits(x) for x in relative_errors]
         report.truth = [format_value(true.estimate, MAX_DIGITS) for true in true_values]
         report.angles = _measure_angles(candidate, assessment) if candidate.has_vectors else []
         return
+    report.digits = [0.0 if x is None else count_digits(x * SAFETY_FACTOR) for x in relative_errors]
     for true in true_values:
-        radius = max(true.upper - true.estimate, true.estimate - true.lower)
-        report.truth.append(_format_proved_digits(true, radius))
-        report.truth_errors.append(min(round_to_float(radius), MAX_RATIO))
+        text = _format_proved_digits(true)
+        error = true.bound_distance(Fraction(text)).upper
+        report.truth.append(text)
+        report.truth_errors.append(min(round_up_to_float(error), float_info.max))
     report.angles = _bound_angles(candidate, assessment)
 
 
@@ -44,7 +50,8 @@ def format_value(x: Fraction, digits: int) -> str:
     return f"{make_decimal_context(digits).divide(Decimal(x.numerator), Decimal(x.denominator)):g}"
 
 
-def _format_proved_digits(true: Enclosure, radius: Fraction) -> str:
+def _format_proved_digits(true: Enclosure) -> str:
+    radius = true.bound_distance(true.estimate).upper
     if abs(true.estimate) <= radius:
         return "0"
     return format_value(true.estimate, max(int(count_digits(radius / abs(true.estimate))), 1))
