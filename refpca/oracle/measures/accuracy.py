@@ -1,9 +1,9 @@
 """The table of a report: each value's true counterpart, correct digits and angle."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from decimal import Decimal
 from fractions import Fraction
-from math import asin, atan2, hypot, inf, log10, pi, sqrt, sumprod
+from math import asin, atan2, hypot, inf, log10, nextafter, pi, sqrt, sumprod
 from sys import float_info
 
 from ...core.types import Matrix, Vector
@@ -16,6 +16,7 @@ from .criteria import round_to_float, round_up_to_float
 
 MAX_DIGITS = 17  # Enough to tell any two doubles apart.
 SAFETY_FACTOR = 1 + Fraction(1, 1 << 40)  # Covers the rounding errors of log10, sqrt and asin.
+MAX_ANGLE = nextafter(pi / 2, inf)  # The float `pi` is below π.
 
 
 def add_accuracy_table(report: Report, candidate: Candidate, assessment: Assessment) -> None:
@@ -57,18 +58,13 @@ def _format_proved_digits(true: Enclosure) -> str:
     return format_value(true.estimate, max(int(count_digits(radius / abs(true.estimate))), 1))
 
 
-def _compute_cluster_width(assessment: Assessment) -> float:
-    """Return the distance, relative to the norm, at which two values count as equal."""
-    return 2 * round_to_float(assessment.limits.threshold / assessment.limits.scale)
-
-
 def _measure_angles(candidate: Candidate, assessment: Assessment) -> Vector:
     """Return each vector's angle to the true vectors of its own and of nearly equal values."""
     spectrum, scale = assessment.spectrum, assessment.limits.scale
     vectors, basis = [pair for pair in zip(candidate.sides, spectrum.bases) if pair[0]][-1]
     relative_values = [float(x.estimate / scale) for x in spectrum.values]
     coordinate_values = relative_values[: len(basis)] + [0.0]
-    width = _compute_cluster_width(assessment)
+    width = 2 * round_to_float(assessment.limits.threshold / scale)
     angles = []
     for index, vector in zip(assessment.indices, vectors or ()):
         inside: Vector = []
@@ -91,35 +87,45 @@ def _compute_coordinates(vector: Vector, basis: Matrix) -> Vector:
 
 
 def _bound_angles(candidate: Candidate, assessment: Assessment) -> Vector:
-    """Bound the same angles without the true vectors: sin θ ≤ residual / gap (Davis and Kahan)."""
+    """Bound the same angles without the true vectors: sin θ ≤ residual / gap (Lemma 8)."""
     if not assessment.evidence:
         return []
-    values, scale = assessment.spectrum.values, assessment.limits.scale
     is_svd = len(candidate.sides) == 2
-    width = _compute_cluster_width(assessment)
-    keys = [-round_to_float(x.estimate / scale) for x in values]  # In ascending order.
-    # For an SVD the bound applies to (u, v), of length √2, and 0 is an eigenvalue too.
-    factor = sqrt(2) if is_svd else 1.0
-    gram_error = max(side.gram_error for side in assessment.evidence.sides)
-    min_length = sqrt(1 - gram_error) if gram_error < 1 else 0.0
-    angles = []
+    gram_error = max(side.bound_orthogonality_error() for side in assessment.evidence.sides)
+    min_square = 1 - gram_error  # Of the length of a vector.
     centers, residuals = candidate.values, assessment.residuals
     if "values" in assessment.failed_names:  # A wrong value says nothing about its vector.
         centers = [true.estimate for true in assessment.true_values]
         residuals = assessment.evidence.bound_residuals(centers)
-    for index, value, residual in zip(assessment.indices, centers, residuals):
-        start = bisect_left(keys, keys[index] - width)
-        stop = bisect_right(keys, keys[index] + width)
-        gaps = [values[start - 1].lower - value] if start else []
-        if stop < len(values):
-            gaps.append(value - values[stop].upper)
-        elif is_svd and -keys[index] > width:
-            gaps.append(value)
-        if not gaps:
+    angles = []
+    for index, center, residual in zip(assessment.indices, centers, residuals):
+        gap = _bound_gap(assessment, index, abs(center) if is_svd else center, is_svd)
+        if gap is None:
             angles.append(0.0)
-        elif min(gaps) > 0 and min_length:
-            sine = factor * round_to_float(residual / min(gaps)) / min_length
-            angles.append(asin(min(sine, 1.0)))
+        elif gap > 0 and min_square > 0:
+            square = len(candidate.sides) * (residual / gap) ** 2 / min_square
+            sine = sqrt(round_up_to_float(square * SAFETY_FACTOR))
+            angles.append(asin(sine) if sine < 1 else MAX_ANGLE)
         else:
-            angles.append(pi / 2)
+            angles.append(MAX_ANGLE)
     return angles
+
+
+def _bound_gap(
+    assessment: Assessment, index: int, center: Fraction, is_svd: bool
+) -> Fraction | None:
+    """Return a lower bound on the distance from `center` to the values outside a cluster.
+
+    The cluster holds the values that are proved to be nearly equal to that at `index`. If it
+    holds all, return None.
+    """
+    values, width = assessment.spectrum.values, 2 * assessment.limits.threshold
+    highest, lowest = values[index].lower + width, values[index].upper - width
+    start = bisect_left(values, True, hi=index, key=lambda x: x.upper <= highest)
+    stop = bisect_left(values, True, lo=index + 1, key=lambda x: x.lower < lowest)
+    gaps = [values[start - 1].lower - center] if start else []
+    if stop < len(values):
+        gaps.append(center - values[stop].upper)
+    elif is_svd and lowest > 0:  # The matrix [[0, A], [Aᵀ, 0]] may have the eigenvalue 0.
+        gaps.append(center)
+    return min(gaps, default=None)
