@@ -1,7 +1,8 @@
 """Enclosures of a matrix's values from candidate vectors: the cheapest first, then tighter ones.
 
 A complete set of vectors needs no inertia test. A partial set gets two. The first assumes a gap
-after the last value, and is fast. The second allows the next value to equal the last.
+after the last value, and is fast. The second allows the next value to equal the last, and
+also bounds the other end of the spectrum, and with it the norm.
 """
 
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ from .spectrum import Spectrum
 # The first test assumes a gap of norm / (GAP_DIVISOR·order), a small part of the mean gap. That
 # exceeds the test's own rounding error, about order²·ε·norm, up to the largest order accepted.
 GAP_DIVISOR = 4096
+NORM_MARGIN = 1.125  # The power method is seldom lower than the norm by more than this factor.
 NO_RITZ_VALUES = RitzValues([], [], 0)
 
 
@@ -37,7 +39,13 @@ def certify_eigenvalues(matrix: FixedMatrix, evidence: Evidence, which: str) -> 
         yield enclose_spectrum(matrix, ritz, Complement(trivial, trivial), norm, is_svd=False)
         return
 
+    def bound_opposite_end(sign: int) -> Interval:
+        test = InertiaTest(sign, NORM_MARGIN * norm, float(norm), is_accurate=False)
+        return bound_complement(matrix, evidence.sides[0].integers, test)
+
     def bound_extreme_value(sign: int, is_accurate: bool) -> Interval:
+        if which == ("smallest" if sign > 0 else "largest"):
+            return bound_opposite_end(sign) if is_accurate else trivial
         keys = [abs(x) if which == "magnitude" else sign * x for x in ritz.quotients]
         shift = float(min(keys) + _choose_offset(ritz, norm, order, is_accurate))
         weight = max(keys) - min(keys) + norm + 4.0 * ritz.radius
@@ -47,8 +55,8 @@ def certify_eigenvalues(matrix: FixedMatrix, evidence: Evidence, which: str) -> 
         return bound_complement(matrix, evidence.sides[0].integers, test)
 
     for is_accurate in False, True:
-        largest = trivial if which == "smallest" else bound_extreme_value(1, is_accurate)
-        smallest = trivial if which == "largest" else -bound_extreme_value(-1, is_accurate)
+        largest = bound_extreme_value(1, is_accurate)
+        smallest = -bound_extreme_value(-1, is_accurate)
         yield enclose_spectrum(matrix, ritz, Complement(largest, smallest), norm, is_svd=False)
 
 

@@ -47,6 +47,11 @@ class Spectrum:
     norm: Fraction
     bases: list[Matrix] = field(default_factory=list)
 
+    @property
+    def max_norm(self) -> Fraction:
+        """An upper bound on ‖A‖₂."""
+        return max(self.values[0].upper, -self.values[-1].lower, self.norm)
+
     def append_zeros(self, count: int) -> Spectrum:
         """Return the spectrum of Zᵀ Z, of order `count`, from this one of a smaller Z Zᵀ."""
         zeros = [EXACT_ZERO] * (count - len(self.values))

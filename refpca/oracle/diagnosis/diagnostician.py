@@ -20,7 +20,7 @@ from ..measures.assessment import (
     Assessment,
     Candidate,
     assess_candidate,
-    measure_vectors,
+    measure_orthogonality,
 )
 from ..measures.criteria import Criteria, round_to_float
 from ..report import Report
@@ -127,7 +127,11 @@ class Diagnostician:
     def find_causes(self, original: Candidate, order: list[int]) -> Diagnosis:
         """Explain a failure. The candidate is `original`, with its pairs put in this `order`."""
         candidate = self.candidate
-        if candidate.has_vectors and self.assessment.failed_names == {"values"}:
+        if (
+            candidate.has_vectors
+            and self.assessment.failed_names == {"values"}
+            and "residuals" not in self.assessment.undecided
+        ):
             # Each pair is a true one, so no convention is at fault.
             return Diagnosis(_describe_symptoms(candidate, self.assessment))
         values = list(map(round_to_float, candidate.values))
@@ -222,8 +226,8 @@ class Diagnostician:
 
         def is_accurate(sides: Sides, evidence: Evidence) -> bool:
             residuals = evidence.bound_residuals(fit.values)
-            measures = measure_vectors(sides, evidence, residuals, limits)
-            return all(measure.ok for measure in measures)
+            is_orthogonal = measure_orthogonality(sides, evidence, criteria).ok
+            return is_orthogonal and max(residuals) <= limits.threshold
 
         count = len(fit.values)
         evidence = self.assessment.evidence

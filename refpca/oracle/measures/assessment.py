@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise, repeat
+from itertools import pairwise
 
 from ...core.limits import MAX_ORACLE_ORDER
 from ..bounds.problems import MAX_DIRECT_PROOF_ORDER, Problem, Sides
 from ..bounds.residuals import Evidence
-from ..bounds.spectrum import EXACT_ZERO, Enclosure, Spectrum, enclose_maximum
+from ..bounds.spectrum import EXACT_ZERO, ZERO, Enclosure, Spectrum, enclose_maximum
 from ..report import Measure
 from .criteria import Criteria, Limits, round_to_float, round_up_to_float
 
@@ -131,39 +131,41 @@ def _compare_with_spectrum(
     if criteria.which == "magnitude":
         value_error = enclose_maximum([value_error, _bound_omitted_magnitude(values, spectrum)])
 
-    decisions = {"values": _decide_measure(value_error, limits)}
+    # A pass must hold for the least norm that is possible, and a failure for the greatest.
+    max_limits = criteria.build_limits(spectrum.max_norm)
+
+    def decide_error(name: str, lower: Fraction, upper: Fraction) -> Measure | None:
+        return _decide_measure(
+            max_limits.measure_error(name, lower), limits.measure_error(name, upper)
+        )
+
+    decisions = {"values": decide_error("values", value_error.lower, value_error.upper)}
     if criteria.min_digits is not None:
         decisions[DIGITS_NAME] = _decide_digits(
-            errors, true_values, limits.scale, criteria.min_digits
+            errors, true_values, (limits.scale, max_limits.scale), criteria.min_digits
         )
+    if evidence:
+        decisions["residuals"] = decide_error("residuals", max(residuals), max(residuals))
+        decisions["orthogonality"] = measure_orthogonality(candidate.sides, evidence, criteria)
     measures = [measure for measure in decisions.values() if measure]
     undecided = [name for name, measure in decisions.items() if not measure]
-    if evidence:
-        measures += measure_vectors(candidate.sides, evidence, residuals, limits)
     return Assessment(
         spectrum, limits, evidence, indices, errors, value_error, residuals, measures, undecided
     )
 
 
-def _decide_measure(error: Enclosure, limits: Limits) -> Measure | None:
+def _decide_measure(least: Measure, greatest: Measure | None) -> Measure | None:
     """Return the upper bound's measure if it passes, the lower bound's if it fails, or None."""
-    greatest = limits.measure_error("values", error.upper)
-    if greatest.ok:
+    if greatest and greatest.ok:
         return greatest
-    least = limits.measure_error("values", error.lower)
     return None if least.ok else least
 
 
-def measure_vectors(
-    sides: Sides, evidence: Evidence, residuals: list[Fraction], limits: Limits
-) -> list[Measure]:
-    """Return the measures of the residuals, and of the orthogonality of each given side."""
+def measure_orthogonality(sides: Sides, evidence: Evidence, criteria: Criteria) -> Measure:
+    """Return the measure of the orthogonality of the given sides."""
     given_sets = [vectors for vectors, side in zip(evidence.sides, sides) if side]
-    orthogonality = max(vectors.bound_orthogonality_error() for vectors in given_sets)
-    return [
-        limits.measure_error("residuals", max(residuals)),
-        limits.criteria.measure_relative_error("orthogonality", orthogonality),
-    ]
+    error = max(vectors.bound_orthogonality_error() for vectors in given_sets)
+    return criteria.measure_relative_error("orthogonality", error)
 
 
 def select_true_indices(values: list[Fraction], which: str, total_count: int) -> list[int]:
@@ -208,16 +210,19 @@ def bound_relative_error(
 
 
 def _decide_digits(
-    errors: list[Enclosure], true_values: list[Enclosure], scale: Fraction, min_digits: float
+    errors: list[Enclosure],
+    true_values: list[Enclosure],
+    scales: tuple[Fraction, Fraction],
+    min_digits: float,
 ) -> Measure | None:
-    """As `_decide_measure`, for the worst relative error of a value."""
-    lowers, uppers = zip(*map(bound_relative_error, errors, true_values, repeat(scale)))
+    """As `_decide_measure`, for the worst relative error of a value. `scales` enclose ‖A‖."""
+    pairs = list(zip(errors, true_values))
+    lower = max(bound_relative_error(*pair, scales[1])[0] for pair in pairs)
+    uppers = [bound_relative_error(*pair, scales[0])[1] for pair in pairs]
+    greatest = None
     if None not in uppers:
-        greatest = measure_relative_accuracy(max(uppers), min_digits)
-        if greatest.ok:
-            return greatest
-    least = measure_relative_accuracy(max(lowers), min_digits)
-    return None if least.ok else least
+        greatest = measure_relative_accuracy(max(filter(None, uppers), default=ZERO), min_digits)
+    return _decide_measure(measure_relative_accuracy(lower, min_digits), greatest)
 
 
 def measure_relative_accuracy(relative_error: Fraction, min_digits: float) -> Measure:

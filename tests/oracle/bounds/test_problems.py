@@ -53,7 +53,7 @@ def assert_enclosures_hold(spectra, expected):
     norm = max(map(abs, expected))
     margin = ORACLE_ERROR * norm
     for spectrum in spectra:
-        assert spectrum.norm <= norm + margin
+        assert spectrum.norm - margin <= norm <= spectrum.max_norm + margin
         for enclosure, value in zip(spectrum.values, expected, strict=True):
             assert enclosure.lower - margin <= value <= enclosure.upper + margin
 

@@ -104,3 +104,11 @@ def test_the_zero_matrix_passes_only_with_zero_values(order):
     oracle.assert_svd(zeros, None, [0.0], make_identity(order)[:1])
     oracle.assert_pca([[0.5] * (order + 1)] * order, [0.0], make_identity(order + 1)[:1])
     assert oracle.check_eigen(zeros, [1e-300], make_identity(order)[:1]).status == "fail"
+
+
+@pytest.mark.parametrize(("error", "status"), [(6.4e-8, "pass"), (15e-8, "pass"), (17e-8, "fail")])
+def test_a_failure_needs_an_upper_bound_on_the_norm(error, status):
+    # The power method starts from the first row, and finds 5 for the norm of 16.
+    a = [[-5] + [0] * 16] + [[0] + [1] * 16] * 16
+    report = oracle.check_eigen(a, [error - 5], [[1] + [0] * 16], which="smallest", tolerance=1e-8)
+    assert report.status == status
