@@ -1,8 +1,10 @@
 """The matrices whose decompositions are judged: how each measures vectors and encloses values."""
 
 __lazy_modules__ = [
+    "heapq",
     "refpca.linalg.householder",
     "refpca.linalg.symmetry",
+    "refpca.oracle.bounds.one_sided",
     "refpca.stats.scatter",
     "refpca.linalg.eigen",
     "refpca.linalg.svd",
@@ -16,6 +18,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
+from heapq import nlargest
 from math import ceil
 
 from ...core.limits import MAX_ORACLE_ORDER
@@ -41,6 +44,7 @@ from .fixed_point import (
     convert_rows,
     multiply_vectors,
 )
+from .one_sided import bound_best_residual
 from .residuals import Evidence, VectorSet, build_vector_set, compute_pair_sums
 from .spectrum import Enclosure, Spectrum
 
@@ -48,6 +52,7 @@ from .spectrum import Enclosure, Spectrum
 MAX_DIRECT_PROOF_ORDER = 15
 PROOF_DIGITS = 19  # Enough to count the correct digits of a double.
 WEIGHT_BITS = MATRIX_BITS + 4  # The precision of 1/√variance in a correlation matrix.
+WORST_RESIDUAL_COUNT = 3  # With one side of an SVD, this many vectors are tried for a failure.
 
 type Sides = Sequence[Matrix | None]  # Eigenvectors; or left and right singular vectors.
 
@@ -77,6 +82,12 @@ class Problem(ABC):
         `are_separated` is a hint that the values of interest are far from each other and from 0,
         so that any accurate vectors give all their digits.
         """
+
+    def bound_residual_below(
+        self, sides: Sides, evidence: Evidence, values: list[Fraction], residuals: list[Fraction]
+    ) -> Fraction:
+        """Return the residual that decides a failure, given the upper bound on each."""
+        return max(residuals)
 
 
 class CertifiedProblem(Problem):
@@ -174,6 +185,17 @@ class SingularProblem(CertifiedProblem):
         matrix = self.matrix
         both_sets = [vector_sets[0], vector_sets[1]]
         return Evidence(both_sets, sums, matrix.unit, matrix.error, matrix.norm_bound)
+
+    def bound_residual_below(
+        self, sides: Sides, evidence: Evidence, values: list[Fraction], residuals: list[Fraction]
+    ) -> Fraction:
+        if all(sides):
+            return max(residuals)
+        side = 0 if sides[0] else 1
+        factors = self.transposed, self.matrix
+        given = factors[side], factors[1 - side], evidence.sides[side], evidence.sums[1 - side]
+        worst = nlargest(WORST_RESIDUAL_COUNT, range(len(values)), key=residuals.__getitem__)
+        return max(bound_best_residual(*given, index, values[index]) for index in worst)
 
     def certify_values(self, evidence: Evidence, which: str) -> Iterator[Spectrum]:
         return certify_singular_values(self.matrix, self.transposed, evidence)

@@ -52,6 +52,10 @@ class Spectrum:
         """An upper bound on ‖A‖₂."""
         return max(self.values[0].upper, -self.values[-1].lower, self.norm)
 
+    def is_norm_sharp(self) -> bool:
+        """Return whether the bounds on the norm agree to 10⁻⁹."""
+        return (self.max_norm - self.norm) * 10**9 <= self.norm
+
     def append_zeros(self, count: int) -> Spectrum:
         """Return the spectrum of Zᵀ Z, of order `count`, from this one of a smaller Z Zᵀ."""
         zeros = [EXACT_ZERO] * (count - len(self.values))

@@ -67,7 +67,12 @@ def _build_report(problem: Problem, candidate: Candidate, assessment: Assessment
         add_accuracy_table(report, candidate, assessment)
     else:
         report.notes.append("the failure was proved without computing the true values")
-    if assessment.undecided:
+    if assessment.undecided == ["residuals"] and not all(candidate.sides):
+        report.limitation = (
+            "the residuals are near the pass mark, and depend on the side that was left out: "
+            "give both u and vt"
+        )
+    elif assessment.undecided:
         report.limitation = (
             f"at order {problem.order} the true values could not be enclosed tightly enough to "
             f"decide the measure {assessment.undecided[0]!r}"

@@ -91,7 +91,9 @@ def assess_candidate(
     are_separated = _has_separated_values(candidate.values)
     for spectrum in problem.generate_spectra(evidence, criteria.which, are_separated):
         limits = criteria.build_limits(spectrum.norm)
-        assessment = _compare_with_spectrum(candidate, evidence, residuals, spectrum, limits)
+        assessment = _compare_with_spectrum(
+            problem, candidate, evidence, residuals, spectrum, limits
+        )
         is_too_costly = not refine and problem.order > MAX_DIRECT_PROOF_ORDER
         if is_too_costly or _is_final(assessment, problem.order):
             break
@@ -113,10 +115,13 @@ def _is_final(assessment: Assessment, order: int) -> bool:
     if assessment.failed_names & {"residuals", "orthogonality"}:
         # The verdict is known. Better enclosures would serve only the diagnosis.
         return order > MAX_ORACLE_ORDER or assessment.is_resolved()
+    if assessment.undecided == ["residuals"] and assessment.spectrum.is_norm_sharp():
+        return True  # Of a spectrum, only the norm bears on a residual.
     return bool(assessment.failed_names) or not assessment.undecided
 
 
 def _compare_with_spectrum(
+    problem: Problem,
     candidate: Candidate,
     evidence: Evidence | None,
     residuals: list[Fraction],
@@ -145,7 +150,10 @@ def _compare_with_spectrum(
             errors, true_values, (limits.scale, max_limits.scale), criteria.min_digits
         )
     if evidence:
-        decisions["residuals"] = decide_error("residuals", max(residuals), max(residuals))
+        lower = upper = max(residuals)
+        if upper > limits.threshold:
+            lower = problem.bound_residual_below(candidate.sides, evidence, values, residuals)
+        decisions["residuals"] = decide_error("residuals", lower, upper)
         decisions["orthogonality"] = measure_orthogonality(candidate.sides, evidence, criteria)
     measures = [measure for measure in decisions.values() if measure]
     undecided = [name for name, measure in decisions.items() if not measure]

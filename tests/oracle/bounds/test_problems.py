@@ -22,7 +22,7 @@ NOISE_LEVELS = (0.0, 1e-13, 1e-8, 1e-4, 0.02, 0.3)
 
 
 def convert_to_fraction(x):
-    return Fraction(*x.as_integer_ratio())
+    return Fraction(*map(int, x.as_integer_ratio()))
 
 
 def draw_spectrum(generator, count):
@@ -106,3 +106,28 @@ def test_variances_are_enclosed_for_tall_and_wide_tables(shape, scale):
     for sides in generate_candidates(generator, [vectors]):
         evidence = problem.measure_vectors(sides, len(sides[0]))
         assert_enclosures_hold(problem.certify_values(evidence, "largest"), expected)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_other_side_has_residuals_below_the_lower_bound(seed):
+    generator = MatrixGenerator(seed)
+    shape = generator.draw_integer(2, 6), generator.draw_integer(2, 6)
+    values = draw_spectrum(generator, min(shape))
+    a = generator.draw_with_spectrum([x / max(map(abs, values)) for x in values], *shape)
+    problem = SingularProblem(a)
+    with mpmath.workdps(2 * DIGITS):
+        matrix = mpmath.matrix(a)
+        _, s, vt = mpmath.svd_r(matrix)
+        for (right,) in generate_candidates(generator, [vt.tolist()]):
+            sigma = mpmath.mpf(float(s[0]))
+            evidence = problem.measure_vectors((None, right), 1)
+            given = [convert_to_fraction(sigma)]
+            (upper,) = evidence.bound_residuals(given)
+            lower = problem.bound_residual_below((None, right), evidence, given, [upper])
+            # This u minimizes the sum of the two squared residuals.
+            v = mpmath.matrix(right[0])
+            normal_matrix = matrix * matrix.T + sigma**2 * mpmath.eye(shape[0])
+            u = mpmath.lu_solve(normal_matrix, 2 * sigma * matrix * v)
+            best = max(mpmath.norm(matrix * v - sigma * u), mpmath.norm(matrix.T * u - sigma * v))
+            assert lower <= convert_to_fraction(best)
+            assert best < 1e-14 or 3 * lower >= convert_to_fraction(best)

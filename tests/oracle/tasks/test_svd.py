@@ -30,3 +30,14 @@ def test_a_long_matrix_in_single_precision_is_still_checked():
     column = [[1.0]] * 10_000
     assert oracle.check_svd(column, None, [100.0], None, precision="single").ok
     assert oracle.check_svd(column, None, [104.0], None, precision="single").status == "fail"
+
+
+@pytest.mark.parametrize(
+    ("angle", "status"), [(5e-8, "pass"), (8e-8, "inconclusive"), (11e-8, "fail")]
+)
+def test_one_side_fails_only_if_no_other_side_passes(angle, status):
+    a, v = [[1, 0], [0, 0.9]], [1, angle]
+    u = [[x] for x in v]
+    assert oracle.check_svd(a, u, [1], [v], tolerance=1e-8).ok == (status != "fail")
+    assert oracle.check_svd(a, None, [1], [v], tolerance=1e-8).status == status
+    assert oracle.check_svd(a, u, [1], None, tolerance=1e-8).status == status
