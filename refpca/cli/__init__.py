@@ -36,6 +36,7 @@ COMMANDS = {
     "conform": "run the hard cases through another program",
     "fuzz": "search for inputs on which another program fails",
     "cases": "write the hard cases with their proved answers",
+    "verify": "check a certificate of eigenvalues or singular values",
     "eof": "empirical orthogonal functions of a sequence of frames",
     "factors": "factor analysis of mixtures",
     "efa": "exploratory factor analysis: common factors and their rotation",

@@ -20,9 +20,9 @@ def compute_rank(rows: IntegerRows, upper_bound: int | None = None) -> int:
     (2, 1)
     """
     lower_bound = count_pivots(rows, SMALL_PRIME)
-    if lower_bound in (upper_bound, sum(map(any, rows))):
+    if lower_bound in (upper_bound, len(rows[0]), sum(map(any, rows))):
         return lower_bound
-    if not MICROPYTHON and _has_null_vectors(rows, len(rows[0]) - lower_bound):
+    if not MICROPYTHON and find_short_null_vectors(rows, len(rows[0]) - lower_bound):
         return lower_bound
     return count_pivots(list(map(remove_common_factor, rows)))
 
@@ -65,8 +65,8 @@ def _find_first_nonzero(row: list[int]) -> int:
     return next(j for j, x in enumerate(row) if x)
 
 
-def _has_null_vectors(rows: IntegerRows, count: int) -> bool:
-    """Return True if `count` independent null vectors are found, which proves that they exist.
+def find_short_null_vectors(rows: IntegerRows, count: int) -> IntegerRows:
+    """Return `count` independent null vectors, each checked exactly, or else an empty list.
 
     They are solved for modulo a prime, which finds them if their entries are short fractions.
     Each is non-zero in one free column and zero in the others, so they are independent.
@@ -74,7 +74,8 @@ def _has_null_vectors(rows: IntegerRows, count: int) -> bool:
     echelon_rows = _reduce_to_echelon_form(rows)
     free_columns = [j for j in range(len(rows[0])) if j not in echelon_rows]
     if len(free_columns) != count:
-        return False
+        return []
+    vectors = []
     for free_column in free_columns:
         ratios = [(0, 1)] * len(rows[0])
         ratios[free_column] = 1, 1
@@ -84,8 +85,9 @@ def _has_null_vectors(rows: IntegerRows, count: int) -> bool:
             common = lcm(common, ratios[j][1])
         vector = [numerator * (common // denominator) for numerator, denominator in ratios]
         if any(dot(row, vector) for row in rows):
-            return False
-    return True
+            return []
+        vectors.append(vector)
+    return vectors
 
 
 def _reduce_to_echelon_form(rows: IntegerRows) -> dict[int, list[int]]:
