@@ -17,10 +17,13 @@ MICROPYTHON = sys.implementation.name == "micropython"
 # has no `typing`. CPython runs these imports, so that `inspect.signature` can resolve each name.
 TYPE_CHECKING = not MICROPYTHON
 
+INFINITY = float("inf")  # Some ports have no `math.inf` or `math.nan`.
+NAN = float("nan")
+
 if MICROPYTHON:
     import gc
 
-    ROWS_PER_BLOCK = 2  # Rows converted at a time: more is faster, and fewer need less memory.
+    ROWS_PER_BLOCK = 1  # Rows that are held before they are summed. Here a block gains nothing.
 
     class _Fraction:
         """A ratio that no float of this platform holds, such as a double in a checkpoint."""
@@ -32,9 +35,10 @@ if MICROPYTHON:
     make_fraction = _Fraction
 
     def dot(xs: list[float], ys: list[float]) -> float:
-        total = 0
-        for x, y in zip(xs, ys):
-            total += x * y
+        total = index = 0
+        for x in xs:  # `zip` would allocate a tuple for each term.
+            total += x * ys[index]
+            index += 1
         return total
 
     def hypot(*xs: float) -> float:
@@ -95,6 +99,8 @@ if MICROPYTHON:
 
     def import_module(name: str) -> object:
         # Compiling makes much garbage. Collecting it early keeps the code together in the heap.
+        if not hasattr(gc, "threshold"):  # The samd port has none.
+            return __import__(name, None, None, ["*"])
         threshold = gc.threshold()
         gc.threshold(4096)
         try:

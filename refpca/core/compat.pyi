@@ -1,6 +1,6 @@
 # The interface that compat.py implements on each platform.
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import wraps as wraps
@@ -14,12 +14,14 @@ from typing import TYPE_CHECKING as TYPE_CHECKING
 
 MICROPYTHON: bool
 ROWS_PER_BLOCK: int
+INFINITY: float
+NAN: float
 WarningBase = UserWarning
 
 def emit_warning(warning: Warning, /) -> None:
     """Issue the warning, at the line that called into this package."""
 
-def dot[T: (int, float, Decimal)](xs: Iterable[T], ys: Iterable[T], /) -> T:
+def dot[T: (int, float, Decimal)](xs: Iterable[T], ys: Sequence[T], /) -> T:
     """Return the inner product Σ x·y. It is exact for integers."""
 
 def bit_length(n: int, /) -> int:

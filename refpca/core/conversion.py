@@ -6,9 +6,9 @@ before anything is copied. Locations in errors count from 0.
 
 __lazy_modules__ = ["refpca.core.labels", "refpca.core.scalars"]
 
-from math import isfinite, nan
+from math import isfinite
 
-from .compat import TYPE_CHECKING
+from .compat import NAN, TYPE_CHECKING
 from .containers import SEQUENCE_TYPES, open_container
 from .errors import DataError, MissingValueError
 from .labels import find_permutation, match_labels, match_series_labels, merge_labels
@@ -183,7 +183,7 @@ def convert_numbers(
             raise MissingValueError(
                 describe_index(index), f"{value} is a missing value, not a finite number"
             )
-        values[index] = nan if number is None else number
+        values[index] = NAN if number is None else number
     return values
 
 

@@ -9,8 +9,8 @@ from ..core.limits import MAX_ORACLE_ORDER, MAX_ORDER, check_table_shape
 from ..exact.integers import mirror_lower_triangle
 from ..exact.rank import compute_rank
 from .scatter import SumScatter, compute_scatter_from_rows
-from .sums import add_sums, compute_sums, reduce_denominators
-from .weights import should_repeat_rows
+from .sums import add_block, add_sums, reduce_denominators
+from .weights import add_weighted_block, should_repeat_rows
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -217,5 +217,6 @@ def _select_weights(
 
 
 def _add_block(sums: Sums | None, rows: NumberRows, weights: list[Number]) -> Sums:
-    is_weighted = weights.count(1) < len(weights)
-    return add_sums(sums, compute_sums(list(zip(*rows)), weights if is_weighted else None))
+    if weights.count(1) == len(weights):
+        return add_block(sums, rows)
+    return add_weighted_block(sums, rows, weights)

@@ -10,7 +10,7 @@ __lazy_modules__ = [
 import json
 
 from ..core.compat import TYPE_CHECKING
-from ..core.conversion import RowStream
+from ..core.conversion import RowStream, are_finite_builtins
 from ..core.errors import DataError, FormatError
 from ..core.formats import MOMENTS_FORMAT, parse_document
 from ..core.labels import match_labels, merge_labels
@@ -86,7 +86,12 @@ class Moments:
             ValueError: if a value is not a finite number, the columns differ from those of
                 earlier rows, or a weight is negative.
         """
-        stream = RowStream(rows, "", self.accumulator.width, self.labels, check_shape=check_shape)
+        width = self.accumulator.width
+        if sample_weight is None and _is_one_valid_row(rows, width):  # The usual call in a stream.
+            check_shape(1, width)
+            self.accumulator.add_rows([list(rows[0])])
+            return
+        stream = RowStream(rows, "", width, self.labels, check_shape=check_shape)
         if sample_weight is None:
             self.accumulator.add_rows(stream)
         else:
@@ -170,6 +175,14 @@ class Moments:
         accumulator.added_count = state["count"] if accumulator.sums else len(state["waiting"])
         accumulator.pending_weights = list(state.get("weights", [1] * len(state["waiting"])))
         self.labels = state.get("labels")
+
+
+def _is_one_valid_row(rows: ArrayLike, width: int) -> bool:
+    """Return whether this is a list of one list of `width` numbers that need no conversion."""
+    if type(rows) is not list or len(rows) != 1:
+        return False
+    row = rows[0]
+    return type(row) is list and len(row) == width > 0 and are_finite_builtins(row)
 
 
 def _reorder_rows(accumulator: Accumulator, order: list[int]) -> Accumulator:

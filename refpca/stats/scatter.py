@@ -24,7 +24,7 @@ from ..exact.integers import (
 from ..exact.products import compute_inner_products
 from ..exact.rank import compute_rank
 from ..exact.rounding import round_ratio
-from .sums import add_sums, compute_sums, subtract_ddof
+from .sums import add_block, subtract_ddof
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -45,15 +45,14 @@ def compute_scatter(
     is_summed = False  # True from the row at which the table becomes tall.
     for row in stream:
         if is_summed and len(rows) >= ROWS_PER_BLOCK:
-            sums, rows = add_sums(sums, compute_sums(list(zip(*rows)))), []
+            sums, rows = add_block(sums, rows), []
         rows.append(row)
         is_summed = is_summed or (not keep_rows and len(row) <= min(len(rows), MAX_ORDER))
     if not rows:
         raise DataError("", "the input is empty: it has no rows of positive weight")
     scatter: Scatter
     if is_summed:
-        last = compute_sums(list(zip(*rows)))
-        sums = add_sums(sums, last) if sums else last
+        sums = add_block(sums, rows)
         scatter = SumScatter(sums, center, scale, ddof, stream.labels)
     else:
         scatter = compute_scatter_from_rows(rows, center, scale, ddof, stream.labels)

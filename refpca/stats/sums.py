@@ -1,6 +1,6 @@
 """The count, sums and cross-products of a table, as exact integers."""
 
-from ..core.compat import TYPE_CHECKING, dot, gcd
+from ..core.compat import MICROPYTHON, TYPE_CHECKING, dot, gcd, get_integer_ratio
 from ..core.errors import DataError
 from ..core.limits import check_size_limit
 from ..core.parameters import validate_ddof
@@ -11,9 +11,10 @@ from ..exact.rounding import round_ratio, round_sqrt_ratio
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from ..core.types import IntegerRows, Matrix, Number, Ratio
+    from ..core.types import IntegerRows, Matrix, Number, NumberRows, Ratio
 
 WEIGHT_ROUNDING_BITS = 17  # A sum of single-precision weights is accurate to this many bits.
+MIN_BLOCK_ROWS = 6  # On CPython, fewer rows are added faster one at a time.
 
 
 class Sums:
@@ -80,6 +81,67 @@ class Sums:
                 if self.compute_centered_product(i, j) ** 2 > sii * squares[j]:
                     return False
         return min(squares) >= 0
+
+
+def add_row(sums: Sums | None, row: Sequence[Number]) -> Sums:
+    """Return the sums with one more validated row x: totals + x, and cross + x xᵀ.
+
+    >>> sums = add_row(add_row(None, [1, 0.5]), [3, 0.25])
+    >>> sums.denominators, sums.totals, sums.cross
+    ((1, 4), [4, 3], [[10], [5, 5]])
+    """
+    width = len(row)
+    if sums is None:
+        check_size_limit(width, "the number of columns to multiply in pairs")
+        sums = Sums(0, (1,) * width, [0] * width, [[0] * (i + 1) for i in range(width)])
+    x = _scale_to_integers(row, sums.denominators)
+    if x is None:
+        sums, x = _extend_denominators(sums, row)
+    weight = sums.weight_denominator  # It stands for the weight 1.
+    totals, cross = sums.totals[:], sums.cross[:]
+    for i in range(width):
+        weighted = x[i] if weight == 1 else weight * x[i]
+        totals[i] += weighted
+        products = cross[i] = cross[i][:]
+        for j in range(i + 1):
+            products[j] += weighted * x[j]
+    return Sums(sums.count + weight, sums.denominators, totals, cross, weight)
+
+
+def _scale_to_integers(row: Sequence[Number], denominators: Sequence[int]) -> list[int] | None:
+    """Return row[j]·denominators[j], or None unless each product is exact and an integer."""
+    products = list(row)
+    try:
+        for j in range(len(row)):
+            denominator = denominators[j]
+            if denominator & (denominator - 1):  # Only a power of two scales a float exactly.
+                return None
+            products[j] *= denominator
+        integers = list(map(int, products))
+    except (OverflowError, ValueError, TypeError):  # fmt: skip
+        return None  # A product overflowed, or MicroPython cannot multiply this ratio.
+    return integers if integers == products else None
+
+
+def _extend_denominators(sums: Sums, row: Sequence[Number]) -> tuple[Sums, list[int]]:
+    """Return equal sums over denominators that also serve the row, and its numerators."""
+    denominators, numerators = [], []
+    for value, common in zip(row, sums.denominators):
+        n, d = get_integer_ratio(value)
+        if n * common % d:
+            common = compute_common_denominator([common, d // gcd(n, d)])
+        denominators.append(common)
+        numerators.append(n * common // d)
+    return _rescale_columns(sums, tuple(denominators)), numerators
+
+
+def add_block(sums: Sums | None, rows: NumberRows) -> Sums:
+    """Return the sums with one or more validated rows added."""
+    if not MICROPYTHON and len(rows) >= MIN_BLOCK_ROWS:
+        return add_sums(sums, compute_sums(list(zip(*rows))))
+    for row in rows[:-1]:
+        sums = add_row(sums, row)
+    return add_row(sums, rows[-1])
 
 
 def compute_sums(
@@ -149,14 +211,14 @@ def _rescale_columns(sums: Sums, denominators: Sequence[int]) -> Sums:
     """Return equal sums over other denominators, in which they must be integers."""
     if sums.denominators == denominators:
         return sums
-    factors = []  # Of each column: (multiplier, divisor), one of which is 1.
-    for new, old in zip(denominators, sums.denominators):
-        factors.append((new // old, 1) if new > old else (1, old // new))
-    totals = [total * f // d for total, (f, d) in zip(sums.totals, factors)]
-    cross = [
-        [x * (fi * fj) // (di * dj) for x, (fj, dj) in zip(row, factors)]
-        for row, (fi, di) in zip(sums.cross, factors)
-    ]
+    totals, cross = sums.totals[:], list(map(list, sums.cross))
+    for j, (new, old) in enumerate(zip(denominators, sums.denominators)):
+        if new != old:
+            multiplier, divisor = (new // old, 1) if new > old else (1, old // new)
+            totals[j] = totals[j] * multiplier // divisor
+            cross[j] = [x * multiplier // divisor for x in cross[j]]
+            for row in cross[j:]:  # The diagonal entry is a square, so it is scaled twice.
+                row[j] = row[j] * multiplier // divisor
     return Sums(sums.count, denominators, totals, cross, sums.weight_denominator)
 
 

@@ -6,12 +6,14 @@ from ..core.errors import DataError
 from ..core.labels import check_row_order
 from ..core.limits import MAX_CELLS, MAX_ORACLE_ORDER, MAX_ORDER
 from ..exact.integers import convert_to_integers
+from .sums import add_sums, compute_sums
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from ..core.conversion import RowStream
-    from ..core.types import Number, VectorLike
+    from ..core.types import Number, NumberRows, VectorLike
+    from .sums import Sums
 
 MAX_FAST_ROW_COUNT = 32  # Rows of integer weight are repeated up to this count, or twice their own.
 
@@ -38,6 +40,11 @@ def select_weighted_rows(stream: RowStream, weights: list[Number]) -> Iterator[l
         row_count += 1
     if row_count != len(weights):
         raise DataError("sample_weight", f"there are {len(weights)} weights for {row_count} rows")
+
+
+def add_weighted_block(sums: Sums | None, rows: NumberRows, weights: list[Number]) -> Sums:
+    """Return the sums with validated rows added, each with its weight."""
+    return add_sums(sums, compute_sums(list(zip(*rows)), weights))
 
 
 def should_repeat_rows(
