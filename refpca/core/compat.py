@@ -36,9 +36,9 @@ if MICROPYTHON:
 
     def dot(xs: list[float], ys: list[float]) -> float:
         total = index = 0
-        for x in xs:  # `zip` would allocate a tuple for each term.
+        for x in xs:  # `zip` or `enumerate` would allocate a tuple for each term.
             total += x * ys[index]
-            index += 1
+            index += 1  # noqa: SIM113
         return total
 
     def hypot(*xs: float) -> float:

@@ -1,8 +1,8 @@
 """The input of every rotation method: validated, scaled and, on request, Kaiser-normalized."""
 
-from math import inf, ldexp, sqrt
+from math import ldexp, sqrt
 
-from ..core.compat import TYPE_CHECKING, hypot
+from ..core.compat import INFINITY, TYPE_CHECKING, hypot
 from ..core.conversion import convert_table, validate_vector
 from ..core.errors import ParameterError
 from ..core.floats import EPS, scale_by_power_of_two
@@ -56,7 +56,7 @@ class RotationProblem:
                     "deviations", f"{len(rows[0])} values of at least 0", deviations
                 )
             self._thresholds = [  # A constant variable has no direction at any length.
-                ldexp(sqrt(EPS) * s, -self.exponent) if s else inf for s in deviations
+                ldexp(sqrt(EPS) * s, -self.exponent) if s else INFINITY for s in deviations
             ]
         self.loadings = self.normalize_loadings() if normalize else self.scaled
         self.loading_exponent = 0 if normalize else self.exponent

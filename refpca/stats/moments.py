@@ -28,6 +28,7 @@ if TYPE_CHECKING:
         JSONValue,
         Label,
         Matrix,
+        Number,
         NumberRows,
         ShapeCheck,
         TableLike,
@@ -87,9 +88,10 @@ class Moments:
                 earlier rows, or a weight is negative.
         """
         width = self.accumulator.width
-        if sample_weight is None and _is_one_valid_row(rows, width):  # The usual call in a stream.
+        row = _copy_single_row(rows, width) if sample_weight is None else None
+        if row:  # The usual call in a stream.
             check_shape(1, width)
-            self.accumulator.add_rows([list(rows[0])])
+            self.accumulator.add_rows([row])
             return
         stream = RowStream(rows, "", width, self.labels, check_shape=check_shape)
         if sample_weight is None:
@@ -177,12 +179,12 @@ class Moments:
         self.labels = state.get("labels")
 
 
-def _is_one_valid_row(rows: ArrayLike, width: int) -> bool:
-    """Return whether this is a list of one list of `width` numbers that need no conversion."""
-    if type(rows) is not list or len(rows) != 1:
-        return False
+def _copy_single_row(rows: ArrayLike, width: int) -> list[Number] | None:
+    """Return a copy of the only row of a list, if it is `width` numbers that need no conversion."""
+    if type(rows) is not list or len(rows) != 1 or type(rows[0]) is not list:
+        return None
     row = rows[0]
-    return type(row) is list and len(row) == width > 0 and are_finite_builtins(row)
+    return row[:] if len(row) == width and are_finite_builtins(row) else None
 
 
 def _reorder_rows(accumulator: Accumulator, order: list[int]) -> Accumulator:

@@ -5,10 +5,10 @@ components, the new bands Y = G X are uncorrelated, and the first few hold most 
 """
 
 from array import array
-from math import floor, nan
+from math import floor
 
 from ...core.arrays import ArrayStream
-from ...core.compat import TYPE_CHECKING, dot
+from ...core.compat import NAN, TYPE_CHECKING, dot
 from ...core.errors import DataError
 from ...core.floats import check_overflow
 from ...core.immutable import Immutable, copy_on_read
@@ -166,7 +166,7 @@ class Decorrelation(Immutable, Summarized):
         # Y = G x₀ + G (X - x₀) for the first pixel x₀. An offset costs the second term no digits.
         self._image = image
         self._origin = [band[0] for band in image.pixels]
-        self._offsets = [dot(row, map(float, self._origin)) for row in self.transform]
+        self._offsets = [dot(map(float, self._origin), row) for row in self.transform]
         check_overflow(self._offsets)
 
     @property
@@ -280,6 +280,6 @@ def _round_correlations(s: IntegerRows) -> Matrix:
     """Return s_ij / √(s_ii s_jj) for an exact covariance matrix, and NaN without a variance."""
 
     def round_entry(i: int, j: int) -> float:
-        return round_correlation(s[i][j], s[i][i], s[j][j]) if s[i][i] and s[j][j] else nan
+        return round_correlation(s[i][j], s[i][i], s[j][j]) if s[i][i] and s[j][j] else NAN
 
     return build_symmetric_matrix(round_entry, len(s))

@@ -1,10 +1,10 @@
 """Fitted EOFs: immutable results, and the maps and reconstructions that follow from them."""
 
 from array import array
-from math import nan, sqrt
+from math import sqrt
 
 from ...core.arrays import ArrayStream
-from ...core.compat import TYPE_CHECKING, dot, hypot
+from ...core.compat import NAN, TYPE_CHECKING, dot, hypot
 from ...core.formats import EOF_FORMAT
 from ...core.immutable import Immutable, copy_on_read
 from ...core.limits import MAX_COLUMNS, check_size_limit
@@ -228,5 +228,5 @@ def _center_series(series: Sequence[float]) -> Vector:
 
 def _compute_cosine(product: float, length: float) -> float:
     if not length:
-        return nan
+        return NAN
     return max(-1.0, min(product / length, 1.0))  # Rounding can take the ratio just past ±1.

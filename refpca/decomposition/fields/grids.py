@@ -1,9 +1,9 @@
 """What EOFs and image bands share: masks, compact storage, and the weights of a spherical grid."""
 
 from array import array
-from math import cos, nan, pi, sqrt
+from math import cos, pi, sqrt
 
-from ...core.compat import TYPE_CHECKING
+from ...core.compat import NAN, TYPE_CHECKING
 from ...core.conversion import validate_vector
 from ...core.errors import DataError, MissingValueError
 from ...core.floats import MAX_EXACT_INTEGER
@@ -79,7 +79,7 @@ class Mask:
                 raise MissingValueError(location, "the value is missing, in an unmasked cell")
         return self.select_values(cells)
 
-    def expand_values(self, values: Iterable[Number], fill: Number = nan) -> Iterator[Number]:
+    def expand_values(self, values: Iterable[Number], fill: Number = NAN) -> Iterator[Number]:
         """Yield a value for every cell: the next of `values`, or `fill` for a masked one."""
         iterator = iter(values)
         if not self.masked_count:

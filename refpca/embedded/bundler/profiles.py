@@ -34,7 +34,7 @@ _SCORING_ATTRIBUTES = (
 )
 _OPTIONAL_MODULES = (
     *("adapters", "immutable", "reporting", "summary", "rotation", "rotation_search"),
-    *("control_limits", "eof_format", "factor_format"),
+    *("control_limits", "eof_format", "factor_format", "monitor_format"),
 )
 
 SCORE = Profile(
@@ -73,7 +73,7 @@ FULL = Profile(
         *("PCA", "load", "save", "varimax", "rotate_factors"),
         *("EOF", "latitude_weights", "factorize", "ternary", "decorrelate"),
     ),
-    omitted_modules=("factor_format",),
+    omitted_modules=("factor_format", "monitor_format"),
 )
 
 PROFILES = {profile.name: profile for profile in (SCORE, STREAM, FULL)}
