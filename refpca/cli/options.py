@@ -171,6 +171,22 @@ def add_result_options(parser: ArgumentParser) -> None:
     add("--figures", metavar="DIR", help="write each figure as an SVG file")
 
 
+def add_resampling_options(parser: ArgumentParser) -> None:
+    """Add the options of the bootstrap, and those of all work that is random or long."""
+    add = parser.add_argument_group("resampling").add_argument
+    add("--bootstrap", type=int, metavar="N", help="give intervals from N resamples, such as 500")
+    add(
+        "--confidence",
+        type=parse_false_alarm_rate,
+        default=0.95,
+        metavar="LEVEL",
+        help="of those intervals (default: 95%%)",
+    )
+    add("--block-length", type=int, metavar="N", help="resample runs of N consecutive samples")
+    add("--seed", type=int, default=0, help="of all random draws (default: 0)")
+    add("--jobs", type=int, metavar="N", help="processes to use (default: every core if that pays)")
+
+
 def _add_list_option(group: _ActionsContainer, flag: str, description: str) -> None:
     group.add_argument(
         flag, type=parse_list, action="extend", default=[], metavar="A,B", help=description
