@@ -17,12 +17,13 @@ from ..bounds.problems import Problem, Sides
 from ..bounds.residuals import Evidence
 from ..measures.assessment import (
     DIGITS_NAME,
+    VECTOR_MEASURES,
     Assessment,
     Candidate,
     assess_candidate,
     measure_orthogonality,
 )
-from ..measures.criteria import Criteria, round_to_float
+from ..measures.criteria import Criteria, Limits, round_to_float
 from ..report import Report
 from .conventions import (
     SEPARATION,
@@ -35,6 +36,10 @@ from .conventions import (
 from .number_formats import NumberFormat, detect_number_formats
 
 SCREENING_COUNT = 2  # A repair is tried on this many vectors before it is tried on all.
+NULL_VECTOR_CAUSE = (
+    "only the null components, whose values are 0, are arbitrary: make them unit null vectors "
+    "orthogonal to the others, or leave them out"
+)
 
 
 @dataclass(frozen=True)
@@ -134,6 +139,8 @@ class Diagnostician:
         ):
             # Each pair is a true one, so no convention is at fault.
             return Diagnosis(_describe_symptoms(candidate, self.assessment))
+        if self._are_only_null_vectors_wrong():
+            return Diagnosis([NULL_VECTOR_CAUSE])
         values = list(map(round_to_float, candidate.values))
         vectors = [vector for side in candidate.sides for vector in side or ()]
         diagnosis = None
@@ -157,6 +164,18 @@ class Diagnostician:
             return diagnosis
         causes = self.mistakes.explain_error_size(candidate, self.assessment)
         return Diagnosis(causes or _describe_symptoms(candidate, self.assessment))
+
+    def _are_only_null_vectors_wrong(self) -> bool:
+        """Return whether the values pass, and so do the vectors of all that differ from zero."""
+        assessment, values = self.assessment, self.candidate.values
+        if not assessment.failed_names <= VECTOR_MEASURES or "values" in assessment.undecided:
+            return False
+        kept = [k for k, x in enumerate(values) if abs(x) > assessment.limits.threshold]
+        if not 0 < len(kept) < len(values):
+            return False
+        sides = [side and [side[k] for k in kept] for side in self.candidate.sides]
+        evidence = self.target.rival.problem.measure_vectors(sides, len(kept))
+        return _are_accurate(sides, evidence, [values[k] for k in kept], assessment.limits)
 
     def _compute_noise_level(self) -> Fraction:
         """Return the relative error that no explanation can improve on by the factor SEPARATION."""
@@ -225,9 +244,7 @@ class Diagnostician:
         limits = criteria.build_limits(fit.target.norm)
 
         def is_accurate(sides: Sides, evidence: Evidence) -> bool:
-            residuals = evidence.bound_residuals(fit.values)
-            is_orthogonal = measure_orthogonality(sides, evidence, criteria).ok
-            return is_orthogonal and max(residuals) <= limits.threshold
+            return _are_accurate(sides, evidence, fit.values, limits)
 
         count = len(fit.values)
         evidence = self.assessment.evidence
@@ -239,6 +256,11 @@ class Diagnostician:
             if all(is_accurate(x, rival.problem.measure_vectors(x, k)) for x, k in trials):
                 return causes
         return None
+
+
+def _are_accurate(sides: Sides, evidence: Evidence, values: list[Fraction], limits: Limits) -> bool:
+    is_orthogonal = measure_orthogonality(sides, evidence, limits.criteria).ok
+    return is_orthogonal and max(evidence.bound_residuals(values)) <= limits.threshold
 
 
 def _apply_rival_allowance(criteria: Criteria, rival: Rival) -> Criteria:

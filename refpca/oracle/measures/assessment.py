@@ -12,6 +12,7 @@ from ..report import Measure
 from .criteria import Criteria, Limits, round_to_float, round_up_to_float
 
 DIGITS_NAME = "relative error"  # The measure that `min_digits` adds.
+VECTOR_MEASURES = {"residuals", "orthogonality"}
 MIN_SEPARATION = 1e-6  # Relative to the largest value.
 SHARPNESS = 32  # A sharp enclosure is this many times narrower than a value's last place.
 
@@ -112,7 +113,7 @@ def _is_final(assessment: Assessment, order: int) -> bool:
         return not assessment.undecided and all(
             x.upper - x.lower <= relative_width * abs(x.estimate) for x in assessment.true_values
         )
-    if assessment.failed_names & {"residuals", "orthogonality"}:
+    if assessment.failed_names & VECTOR_MEASURES:
         # The verdict is known. Better enclosures would serve only the diagnosis.
         return order > MAX_ORACLE_ORDER or assessment.is_resolved()
     if assessment.undecided == ["residuals"] and assessment.spectrum.is_norm_sharp():

@@ -72,3 +72,15 @@ def test_scikit_learns_float32_covariance_solver_fails_by_cancellation():
     pca = decomposition.PCA(svd_solver="covariance_eigh").fit(x)
     report = oracle.check_pca(x, pca.explained_variance_, pca.components_, precision="single")
     assert report.status == "fail" and "cancellation" in report.causes[0]
+
+
+@pytest.mark.parametrize("row_count", [4, 18])
+@pytest.mark.parametrize("entry", [0.0, 0.2])
+def test_an_arbitrary_null_component_is_named(row_count, entry):
+    rows = MatrixGenerator(0).draw_uniform(row_count, 25)
+    values, vectors = compute_true_pca(rows)
+    values, vectors = [*values[: row_count - 1], 1e-17], [*vectors[: row_count - 1], [entry] * 25]
+    (cause,) = oracle.check_pca(rows, values, vectors).causes
+    assert "null components" in cause
+    rotated = faults.rotate_first_pair(vectors, 0.1)
+    assert cause not in oracle.check_pca(rows, values, rotated).causes
