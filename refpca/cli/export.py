@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from ..core.errors import DataError
-from ..core.precision import PRECISIONS
+from ..core.precision import ARITHMETIC_PRECISIONS
 from ..decomposition.model import PCAModel
 from ..embedded.export import LANGUAGES, export_model
 from ..io.models import load
@@ -26,7 +26,7 @@ def configure_parser(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--precision",
-        choices=PRECISIONS,
+        choices=ARITHMETIC_PRECISIONS,
         default="single",
         help="float (the default) or double, in C; a Python module adapts to its interpreter",
     )

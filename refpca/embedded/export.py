@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..core.errors import DataError, ParameterError
 from ..core.parameters import validate_choice
-from ..core.precision import DOUBLE, SINGLE, get_precision
+from ..core.precision import ARITHMETIC_PRECISIONS, DOUBLE, SINGLE
 from ..decomposition.model import PCAModel
 from ..io.models import select_limits
 from .c_header import render_c_header
@@ -45,7 +45,7 @@ def export_model(
     if not isinstance(model, PCAModel):
         raise ParameterError("model", "a fitted model", type(model))
     validate_choice("language", language, LANGUAGES)
-    target = get_precision(precision)
+    target = ARITHMETIC_PRECISIONS[validate_choice("precision", precision, ARITHMETIC_PRECISIONS)]
     if not (isinstance(prefix, str) and re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", prefix)):
         raise ParameterError("prefix", "an identifier of ASCII letters, digits and _", prefix)
 

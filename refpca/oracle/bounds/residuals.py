@@ -26,17 +26,26 @@ class VectorSet:
         rounding_error: a bound on the distance that any vector moved, in integer units.
         max_length: a bound on the length of any integer vector.
         gram_error: ‖X Xᵀ - I‖₁, for the rounded vectors X.
+        worst_entry: the row, the column and the value of the largest entry of X Xᵀ - I.
     """
 
     integers: IntegerRows
     rounding_error: int
     max_length: int
     gram_error: Fraction
+    worst_entry: tuple[int, int, Fraction]
 
     def bound_orthogonality_error(self) -> Fraction:
         """Return a bound on ‖V Vᵀ - I‖₁, for the vectors V as they were given."""
-        entry_error = self.rounding_error * (2 * self.max_length + self.rounding_error)
-        return self.gram_error + Fraction(len(self.integers) * entry_error, UNIT_SQUARE)
+        return self.gram_error + len(self.integers) * self._bound_entry_change()
+
+    def bound_inner_product_error(self) -> Fraction:
+        """Return a bound on each entry of |V Vᵀ - I|."""
+        return abs(self.worst_entry[2]) + self._bound_entry_change()
+
+    def _bound_entry_change(self) -> Fraction:
+        change = self.rounding_error * (2 * self.max_length + self.rounding_error)
+        return Fraction(change, UNIT_SQUARE)
 
 
 def build_vector_set(vectors: Matrix) -> VectorSet:
@@ -48,7 +57,10 @@ def build_vector_set(vectors: Matrix) -> VectorSet:
     for i, row in enumerate(gram):
         row[i] -= UNIT_SQUARE
     gram_error = Fraction(max(sum(map(abs, row)) for row in gram), UNIT_SQUARE)
-    return VectorSet(list(integers), rounding_error, max_length, gram_error)
+    i = max(range(len(gram)), key=lambda i: max(map(abs, gram[i])))
+    j = max(range(len(gram)), key=lambda j: abs(gram[i][j]))
+    worst_entry = i, j, Fraction(gram[i][j], UNIT_SQUARE)
+    return VectorSet(list(integers), rounding_error, max_length, gram_error, worst_entry)
 
 
 @dataclass(frozen=True)

@@ -120,6 +120,9 @@ class Diagnostician:
 
     def report_hidden_mismatch(self, report: Report) -> None:
         """For a candidate within the limits: fail `report` if a mismatch fits it far better."""
+        if self.criteria.precision.is_storage_only:
+            self._report_ambiguity(report)
+            return
         limits = self.assessment.limits
         if self.assessment.value_error.estimate <= self._compute_noise_level() * limits.scale:
             return
@@ -128,6 +131,22 @@ class Diagnostician:
         if fits and all(fit.causes for fit in fits):  # The truth itself is not among the best.
             report.violations.append("another convention fits far better than the true result")
             Diagnosis.combine_tied_fits(fits).add_to_report(report)
+
+    def _report_ambiguity(self, report: Report) -> None:
+        """Make `report` inconclusive if the values are a rounded mistake, but no rounded truth.
+
+        A 16-bit format has too few digits for one explanation to fit far better than another.
+        """
+        criteria, limits = self.criteria, self.assessment.limits
+        tolerance = criteria.precision.ulp / 2 + float(criteria.arithmetic_error)
+        rounded = replace(criteria, tolerance=max(tolerance, criteria.tolerance or 0))
+        if self.assessment.value_error.estimate <= rounded.build_limits(limits.norm).threshold:
+            return
+        fits = self._fit_values(NumberFormat("", rounded, rounded), limits.threshold)
+        if report.ok and fits and all(fit.causes for fit in fits):
+            mistakes = "; or ".join(", and ".join(fit.causes) for fit in fits)
+            name = criteria.precision.name
+            report.limitation = f"{name} precision cannot tell rounding from a mistake: {mistakes}"
 
     def find_causes(self, original: Candidate, order: list[int]) -> Diagnosis:
         """Explain a failure. The candidate is `original`, with its pairs put in this `order`."""
@@ -168,7 +187,8 @@ class Diagnostician:
     def _are_only_null_vectors_wrong(self) -> bool:
         """Return whether the values pass, and so do the vectors of all that differ from zero."""
         assessment, values = self.assessment, self.candidate.values
-        if not assessment.failed_names <= VECTOR_MEASURES or "values" in assessment.undecided:
+        failed_names = assessment.failed_names
+        if not failed_names or failed_names - VECTOR_MEASURES or "values" in assessment.undecided:
             return False
         kept = [k for k, x in enumerate(values) if abs(x) > assessment.limits.threshold]
         if not 0 < len(kept) < len(values):

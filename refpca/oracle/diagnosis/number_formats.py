@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from math import frexp, ldexp, sqrt
+from math import ceil, floor, frexp, ldexp, log10, sqrt
 
-from ...core.precision import SINGLE, round_to_precision
+from ...core.precision import BFLOAT16, HALF, SINGLE, Precision
 from ...core.types import Matrix, Vector
 from ..measures.criteria import Criteria
 
-# With fewer digits, a wrong result could match by chance. With more, nothing is lost in printing.
-MIN_PRINTED_DIGITS = 3
-MAX_PRINTED_DIGITS = {"double": 15, "single": 6}
-SINGLE_ROUND_TRIP_DIGITS = 9
-SHORT_FRACTION_BITS = 12  # A number such as 3 or 0.375 belongs to every format.
+MIN_PRINTED_DIGITS = 3  # With fewer digits, a wrong result could match by chance.
+FORMAT_NAMES = {
+    SINGLE: "32-bit floats",
+    HALF: "16-bit floats (float16)",
+    BFLOAT16: "bfloat16 floats",
+}
 MAX_SAMPLE_SIZE = 200  # Of the numbers of each part, this many show its format.
 
 
@@ -34,7 +35,8 @@ def detect_number_formats(
     entries = [x for vector in vectors[:3] for x in vector[:MAX_SAMPLE_SIZE]]
     numbers = values[:MAX_SAMPLE_SIZE] + entries
     digits = _count_printed_digits(numbers)
-    if MIN_PRINTED_DIGITS <= digits <= MAX_PRINTED_DIGITS[criteria.precision.name] and any(values):
+    max_digits = floor(-log10(criteria.precision.ulp))  # With more, printing loses nothing.
+    if MIN_PRINTED_DIGITS <= digits <= max_digits and any(values):
         value_error = _bound_printing_error(values, digits) / max(map(abs, values))
         # To first order, an error e in each entry moves a unit vector by e·√length.
         vector_error = 0.0
@@ -46,11 +48,11 @@ def detect_number_formats(
             _add_printing_error(criteria, 2 * value_error),  # Squaring a value doubles its error.
             _add_printing_error(criteria, 2 * value_error + vector_error),
         )
-    is_single = all(map(_is_single, numbers)) and not all(map(_is_short_fraction, numbers))
-    if is_single and criteria.precision.name == "double":
-        single = replace(criteria, precision=SINGLE, tolerance=None)
-        cause = "the numbers are 32-bit floats: declare them with the precision 'single'"
-        yield NumberFormat(cause, single, single)
+    for precision, name in FORMAT_NAMES.items():
+        if precision.ulp > criteria.precision.ulp and _have_format(numbers, precision):
+            coarser = replace(criteria, precision=precision, tolerance=None)
+            cause = f"the numbers are {name}: declare them with the precision {precision.name!r}"
+            yield NumberFormat(cause, coarser, coarser)
 
 
 def _split_decimal(x: float) -> tuple[int, int]:
@@ -73,20 +75,26 @@ def _bound_printing_error(numbers: Vector, digits: int) -> float:
 
 
 def _add_printing_error(criteria: Criteria, relative_error: float) -> Criteria:
-    declared = criteria.pass_mark * float(criteria.relative_unit)
-    return replace(criteria, tolerance=declared + relative_error)
+    return replace(criteria, tolerance=float(criteria.relative_threshold) + relative_error)
 
 
-def _is_single(x: float) -> bool:
-    """Return whether x is a 32-bit float, or one that was printed with enough digits."""
-    if abs(x) > SINGLE.max_finite:
-        return False
-    single = round_to_precision(x, "single")
-    if single == x:
+def _have_format(numbers: Vector, precision: Precision) -> bool:
+    """Return whether all the numbers belong to the format, and some are evidence of it."""
+    # Numbers with half of its bits, such as 0.375, and its small integers belong to other formats.
+    short_bits = precision.fraction_bits // 2 + 1
+    has_evidence = any(
+        not ldexp(frexp(x)[0], short_bits).is_integer()
+        and not (x.is_integer() and abs(x) * precision.ulp < 2)
+        for x in numbers
+    )
+    return has_evidence and all(_is_in_format(x, precision) for x in numbers)
+
+
+def _is_in_format(x: float, precision: Precision) -> bool:
+    """Return whether x is a number of the format, or one that was printed with enough digits."""
+    (rounded,) = precision.round_values([x])
+    if rounded == x:
         return True
     digits = _count_printed_digits([x])
-    return digits <= SINGLE_ROUND_TRIP_DIGITS and float(f"{single:.{digits}g}") == x
-
-
-def _is_short_fraction(x: float) -> bool:
-    return ldexp(frexp(x)[0], SHORT_FRACTION_BITS).is_integer()
+    round_trip_digits = 1 + ceil(log10(2 / precision.ulp))
+    return digits <= round_trip_digits and float(f"{rounded:.{digits}g}") == x

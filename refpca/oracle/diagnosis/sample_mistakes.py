@@ -81,11 +81,11 @@ def _generate_miscentered_tables(
 
 def _sum_means_in_order(table: SampleTable, precision: Precision) -> list[Fraction] | None:
     """Return the means as a plain loop computes them, or None if a sum overflows."""
-    total = array(precision.typecode, [0.0])  # Each assignment rounds to the precision.
+    total = array(precision.arithmetic.typecode, [0.0])  # Each assignment rounds.
     means = []
     for column in table.columns:
         total[0] = 0.0
-        for x in array(precision.typecode, column):
+        for x in precision.round_values(column):
             total[0] += x
         total[0] /= len(column)
         means.append(total[0])
@@ -134,7 +134,7 @@ def explain_cancellation(
     That formula loses about ulp·μ² at the offset μ. Updating a running mean, as Welford's method
     does, loses about ulp·μ·σ. Centering on an inaccurate mean can only increase a variance.
     """
-    ulp = Fraction(precision.ulp)
+    ulp = Fraction(precision.arithmetic.ulp)
     loss = ulp * squared_offset
     updating_loss = ulp * compute_square_root(squared_offset * variance)
     min_error = max(loss / 256, 16 * updating_loss)

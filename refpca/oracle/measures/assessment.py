@@ -173,7 +173,10 @@ def _decide_measure(least: Measure, greatest: Measure | None) -> Measure | None:
 def measure_orthogonality(sides: Sides, evidence: Evidence, criteria: Criteria) -> Measure:
     """Return the measure of the orthogonality of the given sides."""
     given_sets = [vectors for vectors, side in zip(evidence.sides, sides) if side]
-    error = max(vectors.bound_orthogonality_error() for vectors in given_sets)
+    if criteria.precision.is_storage_only:  # Rounding bounds each entry, but not a row's sum.
+        error = max(vectors.bound_inner_product_error() for vectors in given_sets)
+    else:
+        error = max(vectors.bound_orthogonality_error() for vectors in given_sets)
     return criteria.measure_relative_error("orthogonality", error)
 
 

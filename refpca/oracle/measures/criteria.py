@@ -16,6 +16,8 @@ from ..report import Measure
 # The thresholds of LAPACK's own tests, in units of size·ulp·‖A‖.
 EIGEN_MARK = 60
 SVD_MARK = 50
+# Rounding a result to a 16-bit format adds at most 1.5 ulp·‖A‖ to a residual, at any size.
+ROUNDING_MARK = 2
 # mark·size·ulp grows without limit, and would accept anything of a long matrix in single precision.
 MAX_RELATIVE_ERROR = 2.0**-6
 # If errors of this part of the largest value are allowed, no significant digit is checked.
@@ -28,8 +30,8 @@ class Criteria:
     """What a check demands, before the matrix's norm is known.
 
     Attributes:
-        precision: the format that the program computed in.
-        mark: the largest error that passes, in units of size·ulp·‖A‖.
+        precision: the format that the program declares.
+        mark: the largest error that passes, in units of size·ulp·‖A‖, for the arithmetic's ulp.
         size: the n in that unit.
         tolerance: if given, it replaces mark·size·ulp.
         min_digits: if given, the correct digits that each value must have.
@@ -50,12 +52,33 @@ class Criteria:
         """The unit of a reported ratio, relative to ‖A‖."""
         if self.tolerance is not None:
             return Fraction(1)
-        return Fraction(min(self.size * self.precision.ulp, MAX_RELATIVE_ERROR / self.mark))
+        if self.precision.is_storage_only:
+            return Fraction(self.precision.ulp) + self.arithmetic_error / ROUNDING_MARK
+        return self.arithmetic_error / self.mark
+
+    @cached_property
+    def arithmetic_error(self) -> Fraction:
+        """The relative error that a backward-stable method may have before its result is stored."""
+        unit = min(self.size * self.precision.arithmetic.ulp, MAX_RELATIVE_ERROR / self.mark)
+        return self.mark * Fraction(unit)
 
     @property
     def pass_mark(self) -> float:
         """The largest ratio that passes."""
-        return self.mark if self.tolerance is None else self.tolerance
+        if self.tolerance is not None:
+            return self.tolerance
+        return ROUNDING_MARK if self.precision.is_storage_only else self.mark
+
+    @cached_property
+    def relative_threshold(self) -> Fraction:
+        """The largest error that passes without an allowance, relative to ‖A‖."""
+        return Fraction(self.pass_mark) * self.relative_unit
+
+    @property
+    def symmetry_ulp(self) -> float:
+        """The `eps` for `symmetrize_floats`, which accepts a difference of 64·size·eps."""
+        rounding = self.precision.ulp / (32 * self.size) if self.precision.is_storage_only else 0
+        return self.precision.arithmetic.ulp + rounding
 
     def measure_relative_error(self, name: str, error: Fraction) -> Measure:
         """Return the measure of a dimensionless error."""
@@ -87,8 +110,7 @@ class Limits:
     @cached_property
     def threshold(self) -> Fraction:
         """The largest error that passes, in a value or a residual."""
-        criteria = self.criteria
-        return Fraction(criteria.pass_mark) * criteria.relative_unit * self.scale + self.allowance
+        return self.criteria.relative_threshold * self.scale + self.allowance
 
     def measure_error(self, name: str, error: Fraction) -> Measure:
         """Return the measure of an error in a value or a residual."""

@@ -6,7 +6,7 @@ about 27 digits. The rest is done in Decimals, which neither overflow nor underf
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
 
@@ -99,7 +99,8 @@ class TrueEntries:
                 excess = max(excess, Decimal(0)) / (largest if criteria.tolerance else scale)
                 if excess > worst[0]:
                     worst = excess, (i, j)
-        underflow = min_scale * Decimal(criteria.mark * criteria.size * precision.ulp)
+        default_threshold = replace(criteria, tolerance=None).relative_threshold
+        underflow = min_scale * Decimal(float(default_threshold))
         ratios = [
             Fraction((allowance + underflow) / deviation**2 if deviation else 0)
             for allowance, deviation in zip(own_allowances, deviations)

@@ -3,14 +3,14 @@
 docs/checking.md derives the allowances for centering and for storing the data.
 """
 
-from array import array
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from operator import mul, sub
 
 from ...core.parameters import validate_ddof, validate_flag
-from ...core.precision import SINGLE, Precision, round_to_precision
+from ...core.precision import Precision, round_to_precision
 from ...core.types import Label, Number, NumberRows, VectorLike
 from ...exact.integers import convert_to_integers
 from ...exact.rounding import compute_ratio_exponent
@@ -84,7 +84,7 @@ class SampleTable:
         self, squared_magnitude: Fraction, ulps: float, precision: Precision
     ) -> Fraction:
         """Return the variance that means with an error of `ulps`, or less if that is all, add."""
-        relative_error = min(self.worst_mean_ulps, ulps) * precision.ulp
+        relative_error = min(self.worst_mean_ulps, ulps) * precision.arithmetic.ulp
         return Fraction(relative_error**2 * len(self.rows) / self.divisor) * squared_magnitude
 
     def compute_centering_allowance(
@@ -134,7 +134,7 @@ class SampleTable:
 
     def measure_means(self, means: list[Fraction], criteria: Criteria) -> Measure:
         """Measure the error of each mean beyond what summing may lose, relative to max|x|."""
-        ulp = Fraction(criteria.precision.ulp)
+        ulp = Fraction(criteria.precision.arithmetic.ulp)
         min_scale = Fraction(criteria.precision.min_normal)
         # A column of zeros has no scale of its own.
         zero_scale = max(*self.magnitudes, min_scale)
@@ -149,8 +149,23 @@ class SampleTable:
                 harmless = compute_square_root(MAX_CENTERING_LOSS * variance) or worst
                 allowed = max(allowed, min(worst, harmless))
                 excess = max(excess, (error - allowed) / max(magnitude or zero_scale, min_scale))
-        unit = ulp if criteria.tolerance is None else 1
+        unit = Fraction(criteria.precision.ulp) if criteria.tolerance is None else 1
         return Measure("means", round_up_to_float(excess / unit), criteria.pass_mark)
+
+
+def allow_for_storage(criteria: Criteria, rows: NumberRows) -> Criteria:
+    """Return the criteria for a matrix that the program must first round to a 16-bit format.
+
+    The allowance is the Frobenius norm of that change. A wider format's pass mark covers it.
+    """
+    precision = criteria.precision
+    if not precision.is_storage_only:
+        return criteria
+    squares = [
+        _compute_storage_error(row, Fraction(max(map(abs, row))), precision, 1) for row in rows
+    ]
+    allowance = compute_square_root(sum(squares, Fraction(0)))
+    return replace(criteria, compute_allowance=lambda *_: allowance)
 
 
 def round_up_fraction(x: Fraction) -> Fraction:
@@ -164,9 +179,9 @@ def round_up_fraction(x: Fraction) -> Fraction:
 def _compute_storage_error(
     column: Sequence[Number], magnitude: Fraction, precision: Precision, divisor: int
 ) -> Fraction:
-    if precision is SINGLE and magnitude > SINGLE.max_finite:
+    if magnitude > precision.max_finite:
         return magnitude * magnitude
-    rounded = array(precision.typecode, column).tolist()
+    rounded = precision.round_values(column)
     if rounded == list(column):
         return Fraction(0)
     integers, denominator = convert_to_integers([*column, *rounded])

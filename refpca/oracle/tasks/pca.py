@@ -203,7 +203,7 @@ def generate_cases(generator: MatrixGenerator) -> Iterator[CaseInput]:
     ill_conditioned: NumberRows = [[1, 1], [-1, -1], [1e-9, -1e-9], [-1e-9, 1e-9]] * 5
     yield CaseInput("squared-condition", "digits lost by forming the covariance", ill_conditioned)
 
-    offset = 1e9 if bits > 23 else 1e4
+    offset = 1e9 if bits > 23 else min(1e4, ldexp(1.0, bits))
     integers = [[offset + i % 5, offset + i % 2] for i in range(20)]
     yield CaseInput("offset-integers", "cancellation at an offset", integers)
     for exponent in bits // 4, bits // 3, bits // 2:
