@@ -2,10 +2,7 @@
 
 import sys
 
-from refpca.oracle.conformance.gallery import generate_cases
-from refpca.oracle.conformance.runner import run_cases
-from refpca.oracle.conformance.scorecard import Scorecard
-from refpca.oracle.conformance.subprocess_client import SubprocessClient
+from refpca.oracle import run_conformance
 from refpca.oracle.tasks import TASKS
 from refpca.reporting.document import Document
 from refpca.reporting.formatting import format_list
@@ -22,11 +19,11 @@ def score_peer(peer):
     scores = dict.fromkeys(TASKS, "")
     failures = []
     for task in peer.tasks:
-        with SubprocessClient(peer.library.build_command(peer.variant), REPLY_TIMEOUT) as client:
-            scorecard = Scorecard(run_cases(client, generate_cases(task)))
-        counts = scorecard.totals.status_counts
-        scores[task] = f"{counts['pass']}/{counts.total() - counts['skip']}"
-        names = [x.case.name for x in scorecard.outcomes if x.status not in ("pass", "skip")]
+        command = peer.library.build_command(peer.variant)
+        result = run_conformance(command, task, timeout=REPLY_TIMEOUT)
+        answered = [outcome for outcome in result.outcomes if outcome.status != "skip"]
+        names = [outcome.name for outcome in answered if outcome.status != "pass"]
+        scores[task] = f"{len(answered) - len(names)}/{len(answered)}"
         if names:
             failures.append(f"{task}: {format_list(names, MAX_LISTED_FAILURES)}")
     return [title, *scores.values(), "; ".join(failures)]

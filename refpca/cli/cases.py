@@ -1,11 +1,14 @@
 """`refpca cases`: the gallery as files, each with its reference reply."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 
 from ..io.output import OutputFiles
-from ..oracle.conformance.gallery import generate_cases
+from ..oracle.conformance.gallery import build_gallery
+from ..oracle.conformance.options import COMPLEX_TASKS, EmptyDomainError
 from ..oracle.tasks import TASKS
-from .conform import add_case_options, write_case
+from .case_files import write_case
+from .conform import add_case_options, build_case_options
 from .results import CommandResult
 
 
@@ -17,12 +20,15 @@ def configure_parser(parser: ArgumentParser) -> None:
 
 def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Write every case of the task, or of all tasks."""
-    task_names = [args.task] if args.task else list(TASKS)
-    cases = [
-        case for name in task_names for case in generate_cases(name, args.precision, args.seed)
-    ]
+    all_tasks = COMPLEX_TASKS if args.field == "complex" else TASKS
+    cases = []
+    for task in [args.task] if args.task else all_tasks:
+        with suppress(EmptyDomainError):
+            cases += build_gallery(build_case_options(Namespace(**vars(args) | {"task": task})))
+    if not cases:
+        raise EmptyDomainError
     outputs.make_directory(args.output_directory)
     for case in cases:
-        answer = TASKS[case.request["task"]].compute_reference(case.request)
+        answer = case.task.compute_reference(case.request)
         write_case(outputs, args.output_directory, case, answer=answer)
     return CommandResult(f"Wrote {len(cases)} cases to {args.output_directory}.")

@@ -1,62 +1,39 @@
-"""`refpca conform`, and the options and case files that it shares with `fuzz` and `cases`."""
+"""`refpca conform`, and the options and outputs that it shares with `fuzz` and `cases`."""
 
-import os
-from argparse import ArgumentParser, Namespace
-from dataclasses import replace
-from pathlib import Path
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable
+from dataclasses import fields, replace
+from math import inf
 
-from ..core.errors import DataError, ParameterError
 from ..core.precision import PRECISIONS
 from ..core.types import JSONValue
 from ..io.output import OutputFiles
-from ..oracle.conformance.gallery import Case, generate_cases
-from ..oracle.conformance.runner import run_cases, validate_request
-from ..oracle.conformance.scorecard import Scorecard
-from ..oracle.conformance.subprocess_client import SubprocessClient
+from ..oracle.conformance.baseline import read_baseline
+from ..oracle.conformance.case import FIELDS, Case
+from ..oracle.conformance.gallery import build_gallery
+from ..oracle.conformance.options import CaseOptions
+from ..oracle.conformance.result import RunResult
+from ..oracle.conformance.runner import DEFAULT_TIMEOUT, Runner, check_conformance, validate_timeout
 from ..oracle.tasks import TASKS
-from ..oracle.tasks.task import parse_json_object
+from .case_files import FailureDirectory, read_cases, read_saved_by
+from .case_files import read_case as read_case
 from .results import CommandResult, format_json
-
-DEFAULT_TASK = "pca"
-MAX_TIMEOUT = 1e6  # Seconds.
-CHECK_OPTION_KEYS = ("tolerance", "min_digits", "which")  # Not every task's check has each.
-COMPLETENESS_KEYS = ("count", "omit")
 
 
 def configure_parser(parser: ArgumentParser) -> None:
     """Add the arguments of `refpca conform`."""
     add_case_options(parser)
     add_program_options(parser)
-    parser.add_argument("--junit", metavar="FILE", help="write JUnit XML")
-    parser.add_argument(
-        "--replay",
-        metavar="FILE",
-        action="append",
-        default=[],
-        help="run this saved case, not the gallery; repeatable",
-    )
 
 
 def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Run the cases through the program, and return the scorecard."""
-    validate_timeout("--timeout", args.timeout)
-    cases = [read_case(path, args.task) for path in args.replay]
-    cases = cases or generate_cases(args.task or DEFAULT_TASK, args.precision, args.seed)
-    cases = [apply_request_options(case, args) for case in cases]
-    outputs.protect_inputs(*args.replay)
-    # An invalid output path is reported before the run, not after it.
-    junit_file = outputs.open_file(args.junit, binary=True) if args.junit else None
-    if args.save_failures:
-        outputs.make_directory(args.save_failures)
-    with SubprocessClient(args.command, args.timeout) as client:
-        scorecard = Scorecard(run_cases(client, cases))
-    if junit_file is not None:
-        junit_file.write(scorecard.render_junit())
-    for outcome in scorecard.outcomes:
-        if args.save_failures and outcome.status == "fail":
-            write_case(outputs, args.save_failures, outcome.case)
-    output = format_json(scorecard.to_dict()) if args.json else scorecard.render_text()
-    return CommandResult(output, status=0 if scorecard.totals.ok else 1)
+    run = CommandRun("conform", args, outputs)
+    cases = list(run.saved_cases.values()) or build_gallery(run.options)
+    with run.runner:
+        result = check_conformance(run.runner, cases, run.baseline)
+    return run.write_outputs(result)
 
 
 def add_case_options(parser: ArgumentParser) -> None:
@@ -64,66 +41,131 @@ def add_case_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--task", choices=TASKS)
     add("--precision", choices=PRECISIONS, default="double", help="that of the program")
+    add("--field", choices=FIELDS, default="real", help="a complex number is [re, im]")
     add("--seed", type=int, default=0, help="for other cases of the same kinds")
+    add = parser.add_argument_group("the program's domain").add_argument
+    add("--orders", type=parse_orders, metavar="MIN-MAX", help="such as 3-3, 1-50 or 2-")
+    add("--max-exponent", type=int, metavar="E", help="non-zero entries lie from 2^-E to 2^E")
+    add("--only", action="append", metavar="GLOB", help="a case, family or shape; repeatable")
+    add("--exclude", action="append", metavar="GLOB", help="leave these out; repeatable")
 
 
 def add_program_options(parser: ArgumentParser) -> None:
     """Add the program under test, what is required of its replies, and the output options."""
     add = parser.add_argument
     add("command", nargs="+", help="after --: a program that answers one JSON request a line")
-    add("--timeout", type=float, default=10, metavar="SECONDS", help="for each reply (default: 10)")
+    add(
+        "--timeout",
+        type=float,
+        default=DEFAULT_TIMEOUT,
+        metavar="SECONDS",
+        help=f"for each reply (default: {DEFAULT_TIMEOUT:g})",
+    )
     add("--tolerance", type=float, help="the error allowed, relative to the largest value")
     add("--min-digits", type=float, metavar="N", help="the correct digits required of each value")
     add("--which", choices=("largest", "smallest", "magnitude"), help="the eigenvalues to return")
     add("--count", type=int, metavar="K", help="require only the first K values (default: all)")
     add("--omit", action="append", metavar="KEY", help="do not require this part of a reply")
-    add("--json", action="store_true", help="print JSON")
-    add("--save-failures", metavar="DIR", help="write the input of each failure")
-
-
-def validate_timeout(option: str, seconds: float) -> None:
-    """Raise ParameterError unless 0 < seconds < MAX_TIMEOUT."""
-    if not 0 < seconds < MAX_TIMEOUT:
-        raise ParameterError(option, f"a positive number of seconds below {MAX_TIMEOUT:g}", seconds)
-
-
-def apply_request_options(case: Case, args: Namespace) -> Case:
-    """Return the case with the given options in its request, so that a saved case retains them."""
-    task = TASKS[case.request["task"]]
-    request = dict(case.request)
-    for key in CHECK_OPTION_KEYS + COMPLETENESS_KEYS:
-        value = getattr(args, key)
-        if value is None:
-            continue
-        if key in CHECK_OPTION_KEYS and key not in task.option_keys:
-            raise ValueError(f"--{key.replace('_', '-')} does not apply to the task {task.name}")
-        request[key] = value
-    validate_request(request)
-    return replace(case, request=request)
-
-
-def write_case(outputs: OutputFiles, directory: str, case: Case, **extra_keys: JSONValue) -> str:
-    """Write a case as one line, which is itself a request. Return the path."""
-    path = os.path.join(directory, f"{case.request['task']}-{case.name}.json")
-    outputs.write_file(
-        path, format_json(case.request | {"probes": case.probes} | extra_keys) + "\n"
+    add("--baseline", metavar="FILE", help="fail only on a failure that is new, or worse than here")
+    add("--update-baseline", action="store_true", help="write the failures to the baseline")
+    add(
+        "--replay",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="PATH",
+        help="run these saved cases, or directories of them, and generate none",
     )
-    return path
+    add("--json", action="store_true", help="print JSON")
+    add("--junit", metavar="FILE", help="write JUnit XML")
+    add("--save-failures", metavar="DIR", help="write each failure with its reply and answer")
 
 
-def read_case(path: str, task: str | None) -> Case:
-    """Read what `write_case` wrote, or any request.
+def parse_orders(text: str) -> tuple[int, int | None]:
+    """Return the least and the greatest order in "3", "1-50" or "2-"."""
+    if match := re.fullmatch(r"(\d+)(-(\d*))?", text):
+        maximum = match[3] if match[2] else match[1]
+        if 1 <= int(match[1]) <= (int(maximum) if maximum else inf):
+            return int(match[1]), int(maximum) if maximum else None
+    raise ArgumentTypeError(f"{text!r} is not a range of orders such as 3-3, 1-50 or 2-")
 
-    Raises:
-        DataError: if the file is not a valid request, or `task` is given and is not its task.
+
+def build_case_options(args: Namespace) -> CaseOptions:
+    """Return the `CaseOptions` that the arguments give."""
+    values = {field.name: getattr(args, field.name, None) for field in fields(CaseOptions)}
+    values["min_order"], values["max_order"] = args.orders or (None, None)
+    given: dict[str, JSONValue] = {key: value for key, value in values.items() if value is not None}
+    return CaseOptions(**given)
+
+
+class CommandRun:
+    """The inputs and outputs of `conform` or `fuzz`. An invalid path is reported before the run.
+
+    Attributes:
+        options, baseline, runner: from the arguments.
+        saved_cases: those of --replay that are in the domain, by path.
     """
-    try:
-        request = parse_json_object(Path(path).read_bytes())
-        validate_request(request)
-    except ValueError as error:
-        raise DataError(path, str(error))
-    if task not in (None, request["task"]):
-        raise DataError(path, f"this case is for the task {request['task']}, not {task}")
-    request.pop("answer", None)
-    probes = str(request.pop("probes", "a saved input"))
-    return Case(Path(path).stem.removeprefix(f"{request['task']}-"), probes, request)
+
+    def __init__(self, command_name: str, args: Namespace, outputs: OutputFiles) -> None:
+        if args.update_baseline and not args.baseline:
+            raise ValueError("--update-baseline needs --baseline FILE")
+        self._prints_json = args.json
+        self.options = build_case_options(args)
+        self.runner = Runner(args.command, validate_timeout("--timeout", args.timeout))
+        self.baseline = read_baseline(args.baseline, args.update_baseline)
+        self.saved_cases: dict[str, Case] = {}
+        run_name = None
+        if args.replay:
+            self._read_saved_cases(args.replay, args.task)
+            self.runner.max_initial_timeouts = inf  # Saved hangs may well come first.
+        else:
+            keys = "task", "precision", "field", "seed"
+            flags = [f"--{key} {getattr(self.options, key)}" for key in keys]
+            run_name = " ".join([command_name, *flags])
+
+        # A saved failure may be replaced by its own replay, so that shrinking can resume in place.
+        outputs.protect_inputs(*[path for path in self.saved_cases if not read_saved_by(path)])
+        self._baseline_file = None
+        if args.update_baseline:
+            self._baseline_file = outputs.open_file(args.baseline)
+        else:
+            outputs.protect_inputs(args.baseline)
+        self._junit_file = outputs.open_file(args.junit, binary=True) if args.junit else None
+        self._directory = None
+        if args.save_failures:
+            self._directory = FailureDirectory(outputs, args.save_failures, run_name)
+
+    def _read_saved_cases(self, paths: Iterable[str], task: str | None) -> None:
+        for path, case in read_cases(paths, task).items():
+            if self.options.contains_case(case):
+                self.saved_cases[path] = self.options.add_requirements(case)
+        if not self.saved_cases:
+            raise ValueError(f"--replay found no case to run in {', '.join(paths)}")
+
+    def write_outputs(self, result: RunResult, **json_keys: JSONValue) -> CommandResult:
+        """Write the failures, the baseline and the JUnit file, and return what to print."""
+        if self._directory is not None:
+            self._save_failures(self._directory, result)
+        if self._baseline_file is not None:
+            if text := result.format_updated_baseline():
+                self._baseline_file.write(text)
+            else:
+                self._baseline_file.discard_file()
+        if self._junit_file is not None:
+            self._junit_file.write(result.render_junit())
+        output = format_json(json_keys | result.to_dict()) if self._prints_json else str(result)
+        return CommandResult(output, status=0 if result.ok else 1)
+
+    def _save_failures(self, directory: FailureDirectory, result: RunResult) -> None:
+        """Save each finding, and of a gallery every other failure too."""
+        result.findings = [
+            replace(finding, path=directory.write_failure(finding.outcome, finding.answer))
+            for finding in result.findings
+        ]
+        if not result.is_fuzzing:
+            saved_outcomes = [finding.outcome for finding in result.findings]
+            for failure in result.failures:
+                if not any(failure is outcome for outcome in saved_outcomes):
+                    directory.write_failure(failure, failure.case.compute_answer())
+        replays = zip(self.saved_cases, result.outcomes)
+        directory.remove_stale_files(path for path, x in replays if x.status == "pass")

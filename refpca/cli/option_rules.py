@@ -75,8 +75,8 @@ def _generate_rules(command: str, args: Namespace) -> Iterator[Rule]:
                 yield ["bits"], "without --output or --json"
         case "check" if args.data.endswith(".json"):
             yield _list_table_options(), "with a .json case"
-        case "conform" if args.replay:
-            yield ["seed", "precision"], "with --replay"
+        case "conform" | "fuzz" if args.replay:
+            yield ["seed", "precision", "field", "cases"], "with --replay"
         case "export" if args.language == "python":
             yield ["prefix", "precision"], "with --language python"
 

@@ -43,6 +43,7 @@ class OutputFiles(ExitStack):
         super().__init__()
         self._files: dict[str, AtomicFile] = {}  # By resolved path.
         self._input_stats: list[os.stat_result] = []
+        self._obsolete_paths: list[str] = []
 
     def protect_inputs(self, *paths: str | None) -> None:
         """Let no output replace these files. The path - is standard input, and None is ignored."""
@@ -82,6 +83,10 @@ class OutputFiles(ExitStack):
         file = self.open_file(path, binary=isinstance(content, bytes))
         file.write(content)
         file.close_file()
+
+    def remove_file(self, path: str) -> None:
+        """Remove a file once every output is committed."""
+        self._obsolete_paths.append(path)
 
     def write_table(self, path: str, rows: Iterable[Iterable[object]]) -> None:
         """Write a whole file as `write_csv` does."""
@@ -131,8 +136,8 @@ class OutputFiles(ExitStack):
                 else:
                     rollback.callback(os.remove, file.path)
             rollback.pop_all()
-        for backup_path in backup_paths:
-            _remove_file(backup_path)
+        for path in backup_paths + self._obsolete_paths:
+            _remove_file(path)
 
 
 def write_csv(file: AtomicFile | TextIO, rows: Iterable[Iterable[object]]) -> None:

@@ -13,6 +13,9 @@ To read the source, start at a task such as tasks/eigen.py. Each directory impor
 
 __lazy_modules__ = [
     "refpca.proof.answers",
+    "refpca.oracle.conformance.gallery",
+    "refpca.oracle.conformance.runner",
+    "refpca.oracle.fuzzing.search",
     "refpca.oracle.report",
     "refpca.oracle.tasks.covariance",
     "refpca.oracle.tasks.eigen",
@@ -23,6 +26,9 @@ __lazy_modules__ = [
 ]
 
 from ..proof.answers import ProvedEigen, ProvedSVD, eigen, svd
+from .conformance.gallery import generate_cases
+from .conformance.runner import run_conformance
+from .fuzzing.search import run_fuzzer
 from .report import Report
 from .tasks.covariance import assert_covariance, check_covariance
 from .tasks.eigen import assert_eigen, check_eigen
@@ -48,5 +54,8 @@ __all__ = [
     "check_svd",
     "check_varimax",
     "eigen",
+    "generate_cases",
+    "run_conformance",
+    "run_fuzzer",
     "svd",
 ]

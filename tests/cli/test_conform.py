@@ -5,8 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from refpca.oracle.conformance.gallery import generate_cases
-from refpca.oracle.fuzzing.search import get_input_rows
+from refpca.oracle import generate_cases
 from refpca.oracle.tasks import TASKS
 
 ROOT = Path(__file__).parents[2]
@@ -21,6 +20,9 @@ for line in sys.stdin:
     reply = {"variances": [7 / 3], "components": [[-1]]}
     print(json.dumps(reply if name in ("one-column", "tall") else {"skip": "no"}), flush=True)
 """
+# On the larger cases, solvers and proofs in pure Python take seconds.
+LARGE_CASES = "*-[2-9][0-9]", "*-1[6-9]", "*-12?"
+SMALL_GALLERY = [f"--exclude={glob}" for glob in LARGE_CASES]
 # The covariance matrix of these rows is diag(2, 0.5).
 PCA_REQUEST = {"task": "pca", "data": [[0, 1], [0, -1], [2, 0], [-2, 0], [0, 0]]}
 PCA_REPLY = {"variances": [2, 0.5], "components": [[1, 0], [0, 1]]}
@@ -29,18 +31,6 @@ PCA_REPLY = {"variances": [2, 0.5], "components": [[1, 0], [0, 1]]}
 @pytest.fixture(autouse=True)
 def set_python_path(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
-
-
-def generate_small_cases(task, precision="double", seed=0):
-    cases = generate_cases(task, precision, seed)
-    return [case for case in cases if min(len(rows := get_input_rows(case)), len(rows[0])) <= 15]
-
-
-@pytest.fixture
-def small_gallery(monkeypatch):
-    """Leave out the large cases, on which solvers and proofs in pure Python take seconds."""
-    for module in "conform", "cases":
-        monkeypatch.setattr(f"refpca.cli.{module}.generate_cases", generate_small_cases)
 
 
 @pytest.fixture
@@ -62,10 +52,10 @@ def replay_case(refpca_command):
     + [("pca", solver) for solver in ("jacobi", "charpoly", "svd", "exact")]
     + [("eigen", method) for method in ("qr", "charpoly")],
 )
-def test_refpca_passes_the_gallery(refpca_command, small_gallery, task, solver):
-    options = "--task", task, "--timeout", 100, "--json"
+def test_refpca_passes_the_gallery(refpca_command, task, solver):
+    options = "--task", task, "--timeout", 100, "--json", *SMALL_GALLERY
     scorecard = refpca_command("conform", *options, "--", *REFPCA_ADAPTER, solver).json
-    assert scorecard["passed"] == len(generate_small_cases(task))
+    assert scorecard["passed"] == len(generate_cases(task, exclude=LARGE_CASES))
     assert scorecard["checked_count"] == scorecard["value_count"]
 
 
@@ -175,10 +165,10 @@ def test_a_missing_program_is_an_error(refpca_command):
 
 
 @pytest.mark.parametrize("precision", ["double", "single"])
-def test_written_cases_hold_answers_that_pass(refpca_command, small_gallery, precision):
-    refpca_command("cases", "gallery", "--precision", precision)
+def test_written_cases_hold_answers_that_pass(refpca_command, precision):
+    refpca_command("cases", "gallery", "--precision", precision, *SMALL_GALLERY)
     paths = sorted(Path("gallery").iterdir())
-    assert len(paths) == sum(len(generate_small_cases(task)) for task in TASKS)
+    assert len(paths) == sum(len(generate_cases(task, exclude=LARGE_CASES)) for task in TASKS)
     for path in paths:
         case = json.loads(path.read_text())
         assert case["probes"]

@@ -44,11 +44,11 @@ def test_a_fault_is_found_shrunk_to_its_minimum_and_replayed(refpca_command, pre
 def test_the_text_output_shows_the_input_and_an_expired_shrink_timeout(refpca_command):
     options = "--task", "svd", "--cases", 40, "--max-findings", 1
     assert (
-        "to 5 x 1 (1 non-zero): [["
+        "to 5 x 1 (1 non-zero)."
         in refpca_command("fuzz", *options, *FAULTY_PROGRAM, status=1).out
     )
     options += "--shrink-timeout", 1e-9
-    assert "timeout expired" in refpca_command("fuzz", *options, *FAULTY_PROGRAM, status=1).out
+    assert "unfinished" in refpca_command("fuzz", *options, *FAULTY_PROGRAM, status=1).out
 
 
 def test_a_crash_is_a_finding(refpca_command):

@@ -1,41 +1,71 @@
 """The fixed cases of the conformance protocol."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import replace
 
-from ...core.parameters import validate_choice
-from ...core.precision import round_matrix
-from ..generators import CaseInput, MatrixGenerator
+from ...core.types import Parameter
+from ..generators import SWITCH_SIZES, CaseInput, MatrixGenerator
 from ..tasks import TASKS
-from ..tasks.task import Request, Task
+from .case import Case
+from .domain import INPUT_RULES
+from .options import CaseOptions, EmptyDomainError
+from .structures import draw_diagonal_matrix, draw_scaled_matrix
+
+FAMILY_ORDER = 12  # That of LAPACK's families, unless the domain excludes it.
 
 
-@dataclass
-class Case:
-    """A request of the conformance protocol, with its name and the fault that it probes."""
-
-    name: str
-    probes: str
-    request: Request
-
-
-def generate_cases(task: str, precision: str = "double", seed: int = 0) -> list[Case]:
+def generate_cases(
+    task: str = "pca", precision: str = "double", seed: int = 0, **options: Parameter
+) -> list[Case]:
     """Return the gallery of a task. In single precision every input is a 32-bit float.
 
+    Args:
+        options: the other attributes of `CaseOptions`, such as `max_order` or `tolerance`.
+
     Raises:
-        ParameterError: if the task or the precision is unknown.
+        ValueError: if an option is invalid, or no case is in the domain.
+
+    >>> [case] = generate_cases("svd", only="one-by-one")
+    >>> case.request["matrix"], case.check_reply({"u": [[1]], "s": [3], "vt": [[-1]]}).ok
+    ([[-3.0]], True)
     """
-    definition = TASKS[validate_choice("task", task, TASKS)]
-    case_inputs = definition.generate_cases(MatrixGenerator(seed, precision))
-    return [build_case(definition, case_input, precision) for case_input in case_inputs]
+    return build_gallery(CaseOptions(task=task, precision=precision, seed=seed, **options))
 
 
-def build_case(task: Task, case_input: CaseInput, precision: str) -> Case:
-    """Return the case that sends `case_input` to a program, rounded to `precision`."""
-    request = {
-        "task": task.name,
-        task.input_key: round_matrix(case_input.rows, precision),
-        **case_input.options,
-        "case": case_input.name,
-        "precision": precision,
-    }
-    return Case(case_input.name, case_input.probes, request)
+def build_gallery(options: CaseOptions) -> list[Case]:
+    """Return the cases in the domain. Of those with one name, the first is kept."""
+    cases: dict[str, Case] = {}
+    for case_input in _generate_inputs(options):
+        if case_input.name not in cases:
+            case = options.build_case(case_input)
+            if options.admits_case(case):
+                cases[case.name] = case
+    if not cases:
+        raise EmptyDomainError
+    return list(cases.values())
+
+
+def _generate_inputs(options: CaseOptions) -> Iterator[CaseInput]:
+    rules = INPUT_RULES[options.task]
+    generator = options.create_generator(options.seed)
+    case_inputs = TASKS[options.task].generate_cases(generator)
+    if rules.order_axes == (1,):  # The leading columns of a table probe the same fault.
+        for table in case_inputs:
+            yield replace(table, rows=[row[: options.max_order] for row in table.rows])
+        return
+    yield from case_inputs
+    if not rules.has_factor_rows:
+        order = options.clamp_order(FAMILY_ORDER)
+        yield from _generate_structured_inputs(generator, order, rules.symmetric)
+        yield from generator.generate_lapack_families(order, 0 if rules.symmetric else order)
+
+
+def _generate_structured_inputs(
+    generator: MatrixGenerator, order: int, symmetric: bool
+) -> Iterator[CaseInput]:
+    rows = draw_scaled_matrix(generator, order, order, symmetric)
+    yield CaseInput("scaled", "small values that the entries determine to every digit", rows)
+    for threshold in SWITCH_SIZES:
+        size = threshold + 1
+        probes = f"the pairing of values and vectors for sizes above {threshold}"
+        yield CaseInput(f"diagonal-{size}", probes, draw_diagonal_matrix(generator, size, size))

@@ -1,135 +1,188 @@
-"""Sending cases to a program under test, and judging its replies."""
+"""Sending cases to a program under test: a command, or a Python function."""
 
-import json
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from enum import StrEnum
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from time import monotonic
+from traceback import format_exception_only
 
-from ...core.conversion import validate_matrix
-from ...core.errors import DataError, ParameterError
-from ...core.parameters import validate_choice, validate_integer
+from ...core.errors import ParameterError
+from ...core.parameters import validate_real
+from ...core.types import Parameter
+from ...io.atomic import AtomicFile
 from ..report import Report
-from ..tasks import TASKS
-from ..tasks.task import Request, parse_json_object
-from .gallery import Case
-from .subprocess_client import ProgramExitError, ReplyTimeoutError, SubprocessClient
+from ..tasks.task import Reply, Request
+from .baseline import Baseline, FilePath, read_baseline
+from .case import Case, FailureKind, Outcome, ProgramError, convert_reply
+from .findings import group_failures
+from .gallery import build_gallery
+from .options import CaseOptions
+from .result import RunResult
+from .subprocess_client import ReplyTimeoutError, SubprocessClient
 
+DEFAULT_TIMEOUT = 10.0  # Seconds.
+MAX_TIMEOUT = 1e6
 # A program whose first requests all time out does not implement the protocol.
 MAX_INITIAL_TIMEOUTS = 3
 
-
-class FailureKind(StrEnum):
-    """How a program failed a case."""
-
-    INACCURATE = "inaccurate"  # An error exceeds its pass mark.
-    INVALID = "invalid"  # NaN, a wrong shape, or an unknown key.
-    INCOMPLETE = "incomplete"  # Fewer values or parts than the request requires.
-    MALFORMED = "malformed"  # Not a JSON object.
-    CRASH = "crash"
-    TIMEOUT = "timeout"
+type Solver = Callable[[Request], object] | Sequence[str]
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """The verdict on one case.
+def run_conformance(
+    solve: Solver,
+    task: str = "pca",
+    *,
+    timeout: float = DEFAULT_TIMEOUT,
+    baseline: FilePath | None = None,
+    update_baseline: bool = False,
+    **options: Parameter,
+) -> RunResult:
+    """Run the gallery through a solver, as `refpca conform` does.
+
+    Args:
+        solve: a function from a request to its reply, or a command as a list of arguments.
+        timeout: the seconds to wait for each reply.
+        baseline: the file of known failures, which `update_baseline` writes.
+        options: the attributes of `CaseOptions`, such as `precision`, `seed` or `max_order`.
+
+    Raises:
+        ValueError: if an option is invalid. An exception in `solve` is a failure of its case.
+
+    >>> result = run_conformance(lambda request: 1 / 0, task="svd", only="zero-*")
+    >>> result.ok, result.failures[0]
+    (False, <fail zero-row: crash: ZeroDivisionError: division by zero>)
+    """
+    cases = build_gallery(CaseOptions(task=task, **options))
+    known_failures = read_baseline(baseline, update_baseline)
+    with Runner(solve, timeout) as runner:
+        result = check_conformance(runner, cases, known_failures)
+    save_baseline(result)
+    return result
+
+
+def check_conformance(runner: Runner, cases: list[Case], baseline: Baseline | None) -> RunResult:
+    """Run the cases, and group their failures into findings."""
+    result = RunResult(list(runner.run_cases(cases, baseline)), [], baseline)
+    result.findings = group_failures(result.regressions, separates_scales=False)
+    return result
+
+
+def save_baseline(result: RunResult) -> None:
+    """Write the baseline's file, if the run has updated it."""
+    if result.baseline is not None and (text := result.format_updated_baseline()):
+        with AtomicFile(result.baseline.path) as file:
+            file.write(text)
+
+
+def validate_timeout(name: str, seconds: float) -> float:
+    """Return `seconds`, or raise ParameterError unless 0 < seconds < MAX_TIMEOUT."""
+    if not 0 < validate_real(name, seconds) < MAX_TIMEOUT:
+        raise ParameterError(name, f"a positive number of seconds below {MAX_TIMEOUT:g}", seconds)
+    return seconds
+
+
+class Runner:
+    """Sends cases to a solver and judges the replies. A command's process ends with the block.
 
     Attributes:
-        case: what was requested.
-        status: "pass", "fail", "skip" (the program declined the case) or "inconclusive".
-        detail: one line on what failed and why, with any notes.
-        report: the measurements, if the reply could be checked.
-        failure_kind: None unless the status is "fail".
+        client: the connection to the solver.
+        slowest_seconds: the longest wait for a reply so far; None before the first.
+        max_initial_timeouts: if this many first cases time out, the others fail without a run.
     """
 
-    case: Case
-    status: str
-    detail: str
-    report: Report | None = None
-    failure_kind: FailureKind | None = None
-
-    @property
-    def relative_error(self) -> float | None:
-        """The largest error divided by its pass mark, or None if nothing was measured."""
-        if self.report is None:
-            return None
-        return max((m.ratio / m.mark for m in self.report.measures), default=None)
-
-
-def run_cases(client: SubprocessClient, cases: Iterable[Case]) -> Iterator[Outcome]:
-    """Yield the outcome of each case. Raise OSError if the program cannot be started."""
-    timeout_count = 0
-    for index, case in enumerate(cases):
-        if index == timeout_count >= MAX_INITIAL_TIMEOUTS:
-            detail = "not run: the program has never replied"
-            outcome = Outcome(case, "fail", detail, failure_kind=FailureKind.TIMEOUT)
+    def __init__(self, solve: Solver, timeout: float) -> None:
+        validate_timeout("timeout", timeout)
+        self.client: FunctionClient | SubprocessClient
+        if callable(solve):
+            self.client = FunctionClient(solve, timeout)
+        elif isinstance(solve, (list, tuple)) and solve:
+            self.client = SubprocessClient(solve, timeout)
         else:
-            outcome = run_case(client, case)
-        if outcome.failure_kind is FailureKind.TIMEOUT:
-            timeout_count += 1
-        yield outcome
+            raise ParameterError("solve", "a function, or a command as a list of arguments", solve)
+        self.timeout = timeout
+        self.slowest_seconds: float | None = None
+        self.max_initial_timeouts: float = MAX_INITIAL_TIMEOUTS
+
+    def __enter__(self) -> Runner:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if isinstance(self.client, SubprocessClient):
+            self.client.stop_process()
+
+    def run_cases(self, cases: Iterable[Case], baseline: Baseline | None) -> Iterator[Outcome]:
+        """Yield the outcome of each case. Raise OSError if the command cannot be started."""
+        timeout_count = 0
+        for index, case in enumerate(cases):
+            if index == timeout_count >= self.max_initial_timeouts:
+                report = Report(problem="not run: the program has never replied")
+                outcome = Outcome(case, "fail", report, None, FailureKind.TIMEOUT)
+            else:
+                outcome = self.run_case(case)
+            if outcome.failure_kind is FailureKind.TIMEOUT:
+                timeout_count += 1
+            yield outcome if baseline is None else baseline.classify_outcome(outcome)
+
+    def run_case(self, case: Case, timeout: float | None = None) -> Outcome:
+        """Send one request, and judge the reply. `timeout` overrides the runner's."""
+        self.client.timeout = timeout or self.timeout
+        start_time = monotonic()
+        try:
+            reply = self.client.request_reply(case.request)
+        except ProgramError as error:
+            return Outcome(case, "fail", Report(problem=str(error)), None, error.kind)
+        self.slowest_seconds = max(self.slowest_seconds or 0, monotonic() - start_time)
+        outcome = case.judge_reply(reply)
+        is_incomplete = outcome.failure_kind is FailureKind.INCOMPLETE
+        if is_incomplete and isinstance(self.client, SubprocessClient):
+            # If that was a line of a JSON log, the real reply would be read as the next one.
+            self.client.stop_process()
+        return outcome
 
 
-def run_case(client: SubprocessClient, case: Case) -> Outcome:
-    """Send one request, and judge the reply."""
+class FunctionClient:
+    """Sends requests to a Python function in this process."""
+
+    def __init__(self, solve: Callable[[Request], object], timeout: float) -> None:
+        self.solve = solve
+        self.timeout = timeout
+
+    def request_reply(self, request: Request) -> Reply:
+        """Return the reply, or raise ProgramError."""
+        try:
+            with _interrupt_after(self.timeout):
+                reply = self.solve(request)
+        except _TimerInterrupt:
+            raise ReplyTimeoutError(self.timeout, has_replied=True) from None
+        except (Exception, SystemExit) as error:
+            message = " ".join("".join(format_exception_only(error)).split())
+            raise ProgramError(FailureKind.CRASH, f"crash: {message}") from error
+        return convert_reply(reply)
+
+
+class _TimerInterrupt(BaseException):
+    """The timeout has expired. A solver's `except Exception` does not catch this."""
+
+
+@contextmanager
+def _interrupt_after(seconds: float) -> Iterator[None]:
+    """Interrupt the block's Python code after `seconds`, where a timer signal is available.
+
+    A timer that is already set, such as a test runner's, is suspended meanwhile.
+    """
+    if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
+        yield
+        return
+
+    def raise_interrupt(*_: object) -> None:
+        raise _TimerInterrupt
+
+    previous_handler = signal.signal(signal.SIGALRM, raise_interrupt)
+    previous_timer = signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
-        line = client.send_request(json.dumps(case.request).encode() + b"\n")
-    except ReplyTimeoutError as error:
-        return Outcome(case, "fail", str(error), failure_kind=FailureKind.TIMEOUT)
-    except ProgramExitError as error:
-        return Outcome(case, "fail", str(error), failure_kind=FailureKind.CRASH)
-    outcome = judge_reply(case, line)
-    if outcome.status == "fail" and outcome.report is None:
-        # If this line was not the reply, the real one would be read as that of the next request.
-        client.stop_process()
-    return outcome
-
-
-def judge_reply(case: Case, line: bytes) -> Outcome:
-    """Return the outcome for one line of a program's output, whatever it contains."""
-    request = case.request
-    task = TASKS[request["task"]]
-    try:
-        reply = parse_json_object(line)
-    except ValueError as error:
-        detail = f"malformed reply, {error}: {line[:40]!r}"
-        return Outcome(case, "fail", detail, failure_kind=FailureKind.MALFORMED)
-    if "skip" in reply:
-        return Outcome(case, "skip", ascii(reply["skip"])[:200].strip("'"))
-    for key in task.reply_keys:
-        if reply.get(key) is None and key not in request.get("omit", ()):
-            detail = f"incomplete reply, without {key!r} (see --omit): {line[:80]!r}"
-            return Outcome(case, "fail", detail, failure_kind=FailureKind.INCOMPLETE)
-
-    report = task.check_reply(request, reply)
-    detail = "; ".join(filter(None, [report.describe_failure(), *report.causes, *report.notes]))
-    if report.status == "fail":
-        failure_kind = FailureKind.INVALID if report.problem else FailureKind.INACCURATE
-        return Outcome(case, "fail", detail, report, failure_kind)
-    required_count = count_required_values(request, report)
-    if report.checked_count < required_count:
-        detail = f"incomplete reply, with {report.checked_count} of {required_count} values"
-        return Outcome(case, "fail", f"{detail} (see --count)", report, FailureKind.INCOMPLETE)
-    return Outcome(case, report.status, detail, report)
-
-
-def count_required_values(request: Request, report: Report) -> int:
-    """Return how many values a complete reply has: all, or the request's "count"."""
-    count = min(report.value_count, request.get("count", report.value_count))
-    if request["task"] == "pca":
-        # Centered data have rank at most n - 1, so a program may leave out the n-th variance.
-        return min(count, len(request["data"]) - 1)
-    return count
-
-
-def validate_request(request: Request) -> None:
-    """Raise ValueError unless the request has a task, its input, and a valid "count" and "omit"."""
-    task = TASKS[validate_choice("task", request.get("task"), TASKS)]
-    if not isinstance(request.get(task.input_key), list):
-        raise DataError("", f"a request for {task.name} needs rows under {task.input_key!r}")
-    validate_matrix(request[task.input_key])
-    validate_integer("count", request.get("count", 1), minimum=1)
-    omitted_keys = request.get("omit", [])
-    if not isinstance(omitted_keys, list):
-        raise ParameterError("omit", "a list of reply keys", omitted_keys)
-    for key in omitted_keys:
-        validate_choice("omit", key, task.reply_keys)
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous_handler)
+        signal.setitimer(signal.ITIMER_REAL, *previous_timer)

@@ -1,33 +1,40 @@
 """A line-oriented subprocess client with a timeout for each request."""
 
+import json
 import os
+import re
 import signal
 import subprocess
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
-from io import BufferedReader
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO, Self, cast
 
+from ..tasks.task import Reply, Request, parse_json_object
+from .case import FailureKind, ProgramError
+
 # A reply may take REPLY_BASE_BYTES, plus REPLY_BYTES_PER_REQUEST_BYTE for each byte of the request.
 REPLY_BASE_BYTES = 1 << 24
 REPLY_BYTES_PER_REQUEST_BYTE = 32
-STDERR_TAIL_BYTES = 3000  # Earlier standard error is discarded, however much of it there is.
-MAX_ERROR_LINE_LENGTH = 200
+# Earlier lines of standard error are discarded, however many there are, and longer ones are split.
+STDERR_TAIL_LINES = 50
+MAX_MESSAGE_BYTES = 2000
 EXIT_TIMEOUT = 1.0  # Seconds to wait for a process to exit, or for a thread to see that it has.
+STACK_FRAME = re.compile(rb"\s+(at |\.\.\. \d+ )")  # Of Java, JavaScript or .NET.
+ERROR_LINE = re.compile(r"(?!\s).*(error|exception|panic)", re.IGNORECASE)
 
 
-class ReplyTimeoutError(Exception):
+class ReplyTimeoutError(ProgramError):
     """The program wrote no reply within `timeout` seconds."""
 
-    def __init__(self, timeout: float) -> None:
-        super().__init__(f"timeout: no reply in {timeout:g} s (is the output flushed?)")
-        self.timeout = timeout
+    def __init__(self, timeout: float, has_replied: bool) -> None:
+        hint = "" if has_replied else " (is the output flushed?)"
+        super().__init__(FailureKind.TIMEOUT, f"timeout: no reply in {timeout:g} s{hint}")
 
 
-class ProgramExitError(Exception):
+class ProgramExitError(ProgramError):
     """The program closed its output without a reply.
 
     Attributes:
@@ -37,7 +44,7 @@ class ProgramExitError(Exception):
 
     def __init__(self, exit_status: int, error_line: str) -> None:
         message = f"crash: exit status {exit_status}"
-        super().__init__(f"{message}: {error_line}" if error_line else message)
+        super().__init__(FailureKind.CRASH, f"{message}: {error_line}" if error_line else message)
         self.exit_status = exit_status
         self.error_line = error_line
 
@@ -54,12 +61,28 @@ class SubprocessClient:
         self.command = command
         self.timeout = timeout
         self._child: _ChildProcess | None = None
+        self._has_replied = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.stop_process()
+
+    def request_reply(self, request: Request) -> Reply:
+        """Return the reply. Raise ProgramError, or OSError if the command cannot be started."""
+        line = self.send_request(json.dumps(request).encode() + b"\n")
+        try:
+            return parse_json_object(line)
+        except ValueError as error:
+            if line.lstrip().startswith((b"{", b"[")):
+                message = f"malformed reply, {error}: {line[:80]!r}"
+            else:  # A library's message, such as that of LAPACK's error handler.
+                text = cast(_ChildProcess, self._child).read_message(line)
+                message = f"malformed reply: the program printed {text!r} to standard output"
+        # The real reply may follow, and would be read as that of the next request.
+        self.stop_process()
+        raise ProgramError(FailureKind.MALFORMED, message)
 
     def send_request(self, line: bytes) -> bytes:
         """Write `line`, and return the next line of output that is not blank.
@@ -74,10 +97,11 @@ class SubprocessClient:
         child = self._child
         try:
             reply = child.send_line(line, self.timeout)
-        except ReplyTimeoutError:
+        except Empty:
             self.stop_process()
-            raise
+            raise ReplyTimeoutError(self.timeout, self._has_replied) from None
         if reply:
+            self._has_replied = True
             return reply
         with suppress(subprocess.TimeoutExpired):
             child.process.wait(EXIT_TIMEOUT)
@@ -103,13 +127,13 @@ class _ChildProcess:
         )
         self._stdin = cast(IO[bytes], self.process.stdin)
         self._stdout = cast(IO[bytes], self.process.stdout)
-        self._stderr_tail: deque[int] = deque(maxlen=STDERR_TAIL_BYTES)
+        self._stderr_tail: deque[bytes] = deque(maxlen=STDERR_TAIL_LINES)
         self._stderr_thread = Thread(target=self._read_stderr, daemon=True)
         self._stderr_thread.start()
         self._exchange_thread: Thread | None = None
 
     def send_line(self, request: bytes, timeout: float) -> bytes:
-        """Return the reply, which is truncated at its size limit, and empty at end of file."""
+        """Return the reply, cut at its size limit and empty at end of file, or raise Empty."""
         max_bytes = REPLY_BASE_BYTES + REPLY_BYTES_PER_REQUEST_BYTE * len(request)
         replies: SimpleQueue[bytes] = SimpleQueue()
 
@@ -121,24 +145,45 @@ class _ChildProcess:
                 pass
             replies.put(reply)
 
-        thread = Thread(target=write_and_read, daemon=True)
-        thread.start()
-        self._exchange_thread = thread
-        try:
-            return replies.get(timeout=timeout)
-        except Empty:
-            raise ReplyTimeoutError(timeout) from None
+        if self._exchange_thread is not None:
+            self._stderr_tail.clear()  # What an earlier request logged does not explain this one.
+        self._exchange_thread = Thread(target=write_and_read, daemon=True)
+        self._exchange_thread.start()
+        return replies.get(timeout=timeout)
+
+    def read_message(self, first_line: bytes) -> str:
+        """Return `first_line` and the text after it, up to a reply or the end of the output."""
+        lines = [first_line]
+
+        def read_lines() -> None:
+            with suppress(OSError):
+                self._stdin.close()  # The program then exits, which flushes its buffers.
+            while sum(map(len, lines)) < MAX_MESSAGE_BYTES:
+                line = self._stdout.readline(MAX_MESSAGE_BYTES)
+                if not line or line.startswith(b"{"):
+                    break
+                lines.append(line)
+
+        self._exchange_thread = Thread(target=read_lines, daemon=True)
+        self._exchange_thread.start()
+        self._exchange_thread.join(EXIT_TIMEOUT)
+        return " ".join(b"".join(lines)[:MAX_MESSAGE_BYTES].decode(errors="replace").split())
 
     def _read_stderr(self) -> None:
-        with cast(BufferedReader, self.process.stderr) as stderr:
-            while chunk := stderr.read1():
-                self._stderr_tail.extend(chunk[-STDERR_TAIL_BYTES:])
+        with cast(IO[bytes], self.process.stderr) as stderr:
+            while line := stderr.readline(MAX_MESSAGE_BYTES):
+                if not (line.isspace() or STACK_FRAME.match(line)):
+                    self._stderr_tail.append(line)
 
     def find_error_line(self) -> str:
-        """Return the last line of standard error that names an error, or else its last line."""
-        lines = bytes(self._stderr_tail).decode(errors="replace").strip().splitlines()
-        candidates = [line for line in lines if "Error" in line or "ERROR" in line] or lines or [""]
-        return candidates[-1].strip()[:MAX_ERROR_LINE_LENGTH]
+        """Return the last unindented line of standard error that names an error, or the last."""
+        lines = [line.decode(errors="replace").rstrip() for line in self._stderr_tail.copy()]
+        indices = [index for index, line in enumerate(lines) if ERROR_LINE.match(line)]
+        start = indices[-1] if indices else -1
+        selected = lines[start:]
+        # OpenCV and Rust, for example, end the line with a colon, and give the reason on the next.
+        line_count = 2 if selected and selected[0].endswith(":") else 1
+        return " ".join(line.strip() for line in selected[:line_count])
 
     def kill_process_group(self) -> None:
         """Kill the process and its descendants, and close the pipes."""

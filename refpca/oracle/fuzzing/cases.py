@@ -1,15 +1,15 @@
 """Random cases for each task: a shape, a family, and possibly a perturbation."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from itertools import count
 
-from ...core.parameters import validate_choice
-from ...core.precision import round_matrix
+from ...core.precision import get_precision
 from ...core.types import Matrix
-from ...linalg.svd import svd
-from ..conformance.gallery import Case, build_case
-from ..generators import CaseInput, MatrixGenerator, mirror_upper_triangle
+from ..conformance.case import Case, list_magnitudes
+from ..conformance.domain import INPUT_RULES, InputRules
+from ..conformance.options import CaseOptions
+from ..conformance.structures import draw_diagonal_matrix, draw_scaled_matrix
+from ..generators import SWITCH_SIZES, CaseInput, MatrixGenerator, mirror_upper_triangle
 from ..tasks import TASKS
 from .families import FAMILIES, PERTURBATIONS, MatrixSpec
 
@@ -26,98 +26,104 @@ MAX_LONG_SIDE = 300  # Of a tall or a wide matrix.
 MAX_FACTOR_COUNT = 6
 MAX_VARIABLE_COUNT = 35  # Of a rotation, whose algorithms do not change with the size.
 PERTURBATION_PROBABILITY = 0.5
+# A shortcut for one structure at one size is too rare to be hit by chance. So every tenth case
+# takes the next pair of a family and an order, square and unperturbed.
+SWEEP_PERIOD = 10
+SWEEP_ORDERS = [size + 1 for size in SWITCH_SIZES[:-1]]
+# The sequence ends after this many consecutive cases outside the domain.
+MAX_REJECTION_COUNT = 10_000
+CASES_PER_SEED = 2**32
 
-
-@dataclass(frozen=True)
-class InputDomain:
-    """The valid inputs of a task.
-
-    Attributes:
-        symmetric: whether the matrix must be symmetric.
-        min_row_count: the fewest rows.
-        degree: the highest power of an entry that the answer or its criterion contains.
-        has_factor_rows: whether the rows are a few factors, no more than there are columns.
-        singular_value_range: if given, the (minimum, maximum) of every singular value.
-    """
-
-    symmetric: bool = False
-    min_row_count: int = 1
-    degree: int = 1
-    has_factor_rows: bool = False
-    singular_value_range: tuple[float, float] | None = None
-
-    def is_valid_input(self, rows: Matrix) -> bool:
-        """Return whether the rows are a valid input."""
-        if len(rows) < self.min_row_count or not rows[0]:
-            return False
-        if self.symmetric:
-            return len(rows) == len(rows[0]) and rows == mirror_upper_triangle(rows)
-        if self.has_factor_rows and len(rows) > len(rows[0]):
-            return False
-        if self.singular_value_range is None:
-            return True
-        _, singular_values, _ = svd(rows)
-        minimum, maximum = self.singular_value_range
-        return all(minimum <= value <= maximum for value in singular_values)
-
-
-DOMAINS = {
-    "eigen": InputDomain(symmetric=True),
-    "svd": InputDomain(),
-    "pca": InputDomain(min_row_count=2, degree=2),
-    "covariance": InputDomain(min_row_count=2, degree=2),
-    "varimax": InputDomain(min_row_count=2, degree=4, has_factor_rows=True),
-    # An oblique rotation needs independent factors, and geomin's delta assumes loadings near 1.
-    "rotation": InputDomain(
-        min_row_count=2, degree=4, has_factor_rows=True, singular_value_range=(0.1, 20)
+ALL_FAMILIES: dict[str, Callable[[MatrixGenerator, MatrixSpec], Matrix]] = {
+    **FAMILIES,
+    "diagonal": lambda generator, spec: draw_diagonal_matrix(
+        generator, spec.row_count, spec.column_count
+    ),
+    "scaled": lambda generator, spec: draw_scaled_matrix(
+        generator, spec.row_count, spec.column_count, spec.symmetric
     ),
 }
 
 
-def generate_random_cases(task_name: str, precision: str, seed: int) -> Iterator[Case]:
-    """Yield an endless sequence of cases, which the seed determines.
+def generate_random_cases(options: CaseOptions) -> Iterator[Case]:
+    """Yield the cases in the domain, without end unless `only` names single cases.
 
-    A task's further request keys, such as "normalize", are drawn from those in its gallery.
-
-    Raises:
-        ParameterError: if the task or the precision is unknown.
+    Each case has its own generator, so `only` and `exclude` do not change the others' inputs. A
+    task's further request keys, such as "normalize", are drawn from those in its gallery.
     """
-    task = TASKS[validate_choice("task", task_name, DOMAINS)]
-    domain = DOMAINS[task_name]
-    generator = MatrixGenerator(seed, precision)
-    gallery_options = [case.options for case in task.generate_cases(MatrixGenerator(0))]
+    gallery_keys = [case.options for case in TASKS[options.task].generate_cases(MatrixGenerator(0))]
+    rules = INPUT_RULES[options.task]
+    max_finite = get_precision(options.precision).max_finite
+    rejection_count = 0
     for index in count():
-        probes, rows = draw_structured_matrix(generator, draw_matrix_spec(generator, domain))
-        if domain.is_valid_input(round_matrix(rows, precision)):
-            options = generator.draw_choice(gallery_options)
-            yield build_case(
-                task, CaseInput(f"fuzz-{seed}-{index}", probes, rows, options), precision
-            )
+        rejection_count += 1
+        if rejection_count > MAX_REJECTION_COUNT:
+            return
+        name = f"fuzz-{options.seed}-{index}"
+        generator = options.create_generator(options.seed * CASES_PER_SEED + index)
+        shape, families = _choose_structure(generator, options, index)
+        if not options.is_selected(name, families, shape):
+            continue
+        spec = MatrixSpec(*shape, rules.symmetric, 2 * generator.reach // rules.degree)
+        rows = _draw_matrix(generator, spec, families)
+        case_input = CaseInput(name, ", ".join(families), rows, generator.draw_choice(gallery_keys))
+        if max(list_magnitudes(options.fit_magnitudes(rows)), default=0) > max_finite:
+            continue
+        case = options.build_case(case_input, families)
+        if rules.is_valid_input(case.rows) and options.admits_case(case):
+            rejection_count = 0
+            yield case
 
 
-def draw_matrix_spec(generator: MatrixGenerator, domain: InputDomain) -> MatrixSpec:
-    """Return a valid shape: square half of the time, and otherwise tall or wide."""
-    order = max(generator.draw_integer(*generator.draw_choice(ORDER_RANGES)), domain.min_row_count)
-    if domain.has_factor_rows:
-        factor_count = generator.draw_integer(domain.min_row_count, min(order, MAX_FACTOR_COUNT))
-        shape = factor_count, min(order, MAX_VARIABLE_COUNT)
-    elif domain.symmetric or generator.random() < 0.5:
-        shape = order, order
-    else:
+def _choose_structure(
+    generator: MatrixGenerator, options: CaseOptions, index: int
+) -> tuple[tuple[int, int], tuple[str, ...]]:
+    """Return a shape, and the names of a family and of its perturbation, if any."""
+    rules = INPUT_RULES[options.task]
+    names = list(ALL_FAMILIES)
+    sweep_index, phase = divmod(index, SWEEP_PERIOD)
+    order_index, family_index = divmod(sweep_index, len(names))
+    if phase == SWEEP_PERIOD - 1 and order_index < len(SWEEP_ORDERS) and not rules.has_factor_rows:
+        order = SWEEP_ORDERS[order_index]
+        if options.clamp_order(order) == order:
+            return (order, order), (names[family_index],)
+    shape = _draw_shape(generator, options, rules)
+    family = generator.draw_choice(names)
+    if generator.random() < PERTURBATION_PROBABILITY:
+        return shape, (family, generator.draw_choice(list(PERTURBATIONS)))
+    return shape, (family,)
+
+
+def _draw_shape(
+    generator: MatrixGenerator, options: CaseOptions, rules: InputRules
+) -> tuple[int, int]:
+    """Return a shape in the domain: square half of the time, and otherwise tall or wide."""
+    clamp = options.clamp_order
+    if rules.has_factor_rows:
+        order = min(
+            generator.draw_integer(*generator.draw_choice(ORDER_RANGES)), MAX_VARIABLE_COUNT
+        )
+        max_count = min(max(order, rules.min_row_count), MAX_FACTOR_COUNT)
+        factor_count = clamp(generator.draw_integer(rules.min_row_count, max_count))
+        return factor_count, max(order, factor_count)
+    ranges = [(clamp(low), clamp(high)) for low, high in ORDER_RANGES if low <= clamp(high) <= high]
+    low, high = generator.draw_choice(ranges or [(options.min_order, clamp(options.min_order + 4))])
+    order = generator.draw_integer(low, high)
+    row_count = column_count = order
+    if not rules.symmetric and generator.random() >= 0.5:
         # Libraries also change algorithm with the aspect ratio, at about 2 and at 10.
         long_side = min(generator.draw_choice((order + 1, 2 * order, 10 * order)), MAX_LONG_SIDE)
-        shape = generator.draw_choice(((long_side, order), (order, long_side)))
-    return MatrixSpec(*shape, domain.symmetric, 2 * generator.reach // domain.degree)
+        row_count, column_count = generator.draw_choice(((long_side, order), (order, long_side)))
+    if 0 in rules.order_axes:
+        row_count = clamp(row_count)
+    return max(row_count, rules.min_row_count), clamp(column_count)
 
 
-def draw_structured_matrix(generator: MatrixGenerator, spec: MatrixSpec) -> tuple[str, Matrix]:
-    """Return a description of the structure that was chosen, and the matrix."""
-    description = generator.draw_choice(list(FAMILIES))
-    rows = FAMILIES[description](generator, spec)
+def _draw_matrix(generator: MatrixGenerator, spec: MatrixSpec, families: tuple[str, ...]) -> Matrix:
+    family, *perturbations = families
+    rows = ALL_FAMILIES[family](generator, spec)
     if spec.symmetric:
         rows = mirror_upper_triangle(rows)
-    if generator.random() < PERTURBATION_PROBABILITY:
-        perturbation = generator.draw_choice(list(PERTURBATIONS))
+    for perturbation in perturbations:
         rows = PERTURBATIONS[perturbation](generator, spec, rows)
-        description += f", {perturbation}"
-    return description, rows
+    return rows

@@ -1,112 +1,163 @@
 """A fuzzing run: many cases, reduced to a few findings with small inputs."""
 
-from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, zip_longest
+from itertools import islice
+from math import inf
+from time import monotonic
 
-from ...core.types import Matrix
-from ..conformance.gallery import Case
-from ..conformance.runner import FailureKind, Outcome, run_case, run_cases
-from ..conformance.scorecard import Totals
-from ..conformance.subprocess_client import SubprocessClient
-from ..tasks import TASKS
-from .cases import DOMAINS
-from .shrinking import EXPONENT_STEP, Complexity, Shrinker, find_scale_exponent, measure_complexity
+from ...core.parameters import validate_integer
+from ...core.types import Parameter
+from ..conformance.baseline import Baseline, FilePath, read_baseline
+from ..conformance.case import Case, FailureKind, Outcome
+from ..conformance.findings import Finding, group_failures, identify_symptom, merge_findings
+from ..conformance.options import CaseOptions, EmptyDomainError
+from ..conformance.result import RunResult
+from ..conformance.runner import DEFAULT_TIMEOUT, Runner, Solver, save_baseline
+from .cases import generate_random_cases
+from .shrinking import Shrinker
 
+DEFAULT_CASE_COUNT = 600
+DEFAULT_FINDING_COUNT = 4
+DEFAULT_SHRINK_CALLS = 2000
 # Shrinking tends to end where an input only just fails, which would hide how large the defect is.
 # So the error must stay above half its original size, or this multiple of its pass mark.
 SUFFICIENT_RELATIVE_ERROR = 1000
+# While a hang is shrunk, a candidate hangs if it takes this many times as long as the slowest
+# reply of the run, and at least this many seconds. The full timeout then confirms the result.
+HANG_TIME_FACTOR = 4
+MIN_HANG_SECONDS = 0.25
+CALLS_PER_TIMEOUT = 20  # What a call costs if it times out, since each of those is a long wait.
 
 
 @dataclass(frozen=True)
-class Finding:
-    """A failure with a simplified input.
+class ShrinkBudget:
+    """How many findings to shrink, and the calls and the seconds that each may take."""
 
-    Attributes:
-        original: the outcome of the case as it was generated.
-        shrunk: the outcome of the simplest input that fails in the same way.
-        is_local_minimum: False if the timeout ended the shrinking.
+    finding_count: int
+    call_count: int
+    seconds: float = inf
+
+
+class _BudgetError(Exception):
+    """The budget for shrinking one finding is spent."""
+
+
+def run_fuzzer(
+    solve: Solver,
+    task: str = "pca",
+    *,
+    n_cases: int = DEFAULT_CASE_COUNT,
+    max_findings: int = DEFAULT_FINDING_COUNT,
+    shrink_calls: int = DEFAULT_SHRINK_CALLS,
+    timeout: float = DEFAULT_TIMEOUT,
+    baseline: FilePath | None = None,
+    update_baseline: bool = False,
+    **options: Parameter,
+) -> RunResult:
+    """Run random cases through a solver and shrink its failures, as `refpca fuzz` does.
+
+    The other arguments and the errors are those of `run_conformance`.
+
+    Args:
+        n_cases: the number of cases. All are in the domain that `options` declare.
+        max_findings: the number of kinds of failure to shrink and to report.
+        shrink_calls: the calls of `solve` that shrinking each may take.
     """
-
-    original: Outcome
-    shrunk: Outcome
-    is_local_minimum: bool
-
-
-def get_input_rows(case: Case) -> Matrix:
-    """Return the matrix in a case's request."""
-    rows: Matrix = case.request[TASKS[case.request["task"]].input_key]
-    return rows
-
-
-def _measure_input(outcome: Outcome) -> Complexity:
-    return measure_complexity(get_input_rows(outcome.case))
+    case_options = CaseOptions(task=task, **options)
+    cases = islice(generate_random_cases(case_options), validate_integer("n_cases", n_cases, 1))
+    budget = ShrinkBudget(
+        validate_integer("max_findings", max_findings, minimum=1),
+        validate_integer("shrink_calls", shrink_calls),
+    )
+    known_failures = read_baseline(baseline, update_baseline)
+    with Runner(solve, timeout) as runner:
+        result = search_for_failures(runner, cases, case_options, budget, known_failures)
+    save_baseline(result)
+    return result
 
 
 def search_for_failures(
-    client: SubprocessClient, cases: Iterable[Case], max_finding_count: int, shrink_timeout: float
-) -> tuple[Totals, list[Finding]]:
-    """Run the cases, and shrink up to `max_finding_count` failures for `shrink_timeout` s each.
-
-    Returns:
-        The totals of the cases, and the findings with distinct inputs, the simplest first.
+    runner: Runner,
+    cases: Iterable[Case],
+    options: CaseOptions,
+    budget: ShrinkBudget,
+    baseline: Baseline | None,
+) -> RunResult:
+    """Run the cases, and shrink the simplest new or worse failure of each symptom and scale.
 
     Raises:
-        OSError: if the program cannot be started.
+        ValueError: if there is no case.
+        OSError: if the command cannot be started.
     """
-    totals = Totals()
-    failures = []
-    for outcome in run_cases(client, cases):
-        totals.add_outcome(outcome)
-        if outcome.status == "fail":
-            failures.append(outcome)
-    selected = select_failures(failures, max_finding_count)
-    findings = [shrink_failure(client, failure, shrink_timeout) for failure in selected]
-    return totals, remove_duplicates(findings)
+    outcomes = [
+        outcome if outcome.status == "fail" else outcome.discard_matrices()
+        for outcome in runner.run_cases(cases, baseline)
+    ]
+    if not outcomes:
+        raise EmptyDomainError
+    result = RunResult(outcomes, [], baseline, is_fuzzing=True)
+    # A failure at an extreme scale has another cause, unless it shrinks to an ordinary one.
+    for finding in group_failures(result.regressions, separates_scales=True):
+        if len(result.findings) == budget.finding_count:
+            break
+        shrunk = shrink_finding(runner, finding, options, budget)
+        result.findings = merge_findings([*result.findings, shrunk], separates_scales=True)
+    return result
 
 
-def select_failures(failures: Iterable[Outcome], max_count: int) -> list[Outcome]:
-    """Return the failures that are the most worth shrinking.
+def shrink_finding(
+    runner: Runner, finding: Finding, options: CaseOptions, budget: ShrinkBudget
+) -> Finding:
+    """Return the finding with the simplest input in the domain that fails in the same way."""
+    original = finding.outcome
+    is_hang = original.failure_kind is FailureKind.TIMEOUT
+    deadline = monotonic() + budget.seconds
+    remaining_calls = budget.call_count
+    steps = [original]
 
-    One defect usually fails many cases. So that it does not hide the others, the failures are
-    grouped by kind and by scale (tiny, ordinary or huge), and each group in turn gives its
-    simplest input.
-    """
-    groups: dict[tuple[FailureKind | None, int], list[Outcome]] = defaultdict(list)
-    for failure in sorted(failures, key=_measure_input):
-        exponent = find_scale_exponent(get_input_rows(failure.case))
-        scale_sign = max(-1, min(1, int(exponent / (2 * EXPONENT_STEP))))
-        groups[failure.failure_kind, scale_sign].append(failure)
-    interleaved = chain.from_iterable(zip_longest(*groups.values()))
-    return [failure for failure in interleaved if failure is not None][:max_count]
-
-
-def shrink_failure(client: SubprocessClient, failure: Outcome, timeout: float) -> Finding:
-    """Simplify a failure's input for at most `timeout` seconds, keeping its kind of failure."""
-    request = failure.case.request
-    input_key = TASKS[request["task"]].input_key
-    min_error = min((failure.relative_error or 0) / 2, SUFFICIENT_RELATIVE_ERROR)
-    shrunk = failure
-
-    def is_failing(rows: Matrix) -> bool:
-        nonlocal shrunk
-        outcome = run_case(client, replace(failure.case, request=request | {input_key: rows}))
-        is_same_kind = outcome.failure_kind is failure.failure_kind
-        if is_same_kind and (outcome.relative_error or 0) >= min_error:
-            shrunk = outcome
+    def is_failing(case: Case) -> bool:
+        nonlocal remaining_calls
+        if not options.admits_case(case):
+            return False
+        if remaining_calls <= 0 or monotonic() >= deadline:
+            raise _BudgetError
+        outcome = runner.run_case(case, _choose_hang_timeout(runner))
+        remaining_calls -= CALLS_PER_TIMEOUT if outcome.failure_kind is FailureKind.TIMEOUT else 1
+        if _is_same_failure(outcome, original):
+            steps.append(outcome)
             return True
         return False
 
-    domain = DOMAINS[request["task"]]
-    shrinker = Shrinker(request[input_key], is_failing, domain, request["precision"])
-    is_local_minimum = shrinker.shrink_matrix(timeout)
-    return Finding(failure, shrunk, is_local_minimum)
+    is_local_minimum = False
+    # A program that has never replied would time out on every candidate, and teach nothing.
+    if not (is_hang and runner.slowest_seconds is None and len(finding.failures) > 1):
+        with suppress(_BudgetError):
+            Shrinker(original.case, is_failing).shrink_matrix()
+            is_local_minimum = True
+    shrunk = steps[-1]
+    if is_hang and shrunk is not original:
+        shrunk = runner.run_case(shrunk.case)
+        if shrunk.failure_kind is not FailureKind.TIMEOUT:  # The program was only slow.
+            shrunk, is_local_minimum = original, False
+    return Finding(replace(shrunk, change=original.change), finding.failures, is_local_minimum)
 
 
-def remove_duplicates(findings: Iterable[Finding]) -> list[Finding]:
-    """Return one finding for each distinct shrunk input, the simplest first."""
-    distinct: dict[str, Finding] = {}
-    for finding in findings:
-        distinct.setdefault(repr(get_input_rows(finding.shrunk.case)), finding)
-    return sorted(distinct.values(), key=lambda finding: _measure_input(finding.shrunk))
+def _choose_hang_timeout(runner: Runner) -> float:
+    if runner.slowest_seconds is None:
+        return runner.timeout
+    return min(runner.timeout, max(MIN_HANG_SECONDS, HANG_TIME_FACTOR * runner.slowest_seconds))
+
+
+def _is_same_failure(outcome: Outcome, original: Outcome) -> bool:
+    """Return whether the original's symptom persists, and its error is still large."""
+    kind, fault = identify_symptom(original)
+    if outcome.failure_kind is not kind:
+        return False
+    if kind is not FailureKind.INACCURATE:
+        return identify_symptom(outcome) == (kind, fault)
+    if fault in original.report.violations:
+        return fault in outcome.report.violations
+    min_error = min(original.errors[fault] / 2, SUFFICIENT_RELATIVE_ERROR)
+    return outcome.errors.get(fault, 0) > max(min_error, 1)

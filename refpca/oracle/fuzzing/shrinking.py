@@ -6,14 +6,15 @@ each step, so the search ends, at a local minimum.
 """
 
 from collections.abc import Callable, Container, Iterator
-from math import copysign, frexp, ldexp
-from time import monotonic
+from dataclasses import replace
+from functools import partial
+from math import copysign, ldexp
 from typing import NamedTuple
 
-from ...core.precision import round_matrix
-from ...core.types import Matrix
+from ..conformance.case import Case, Rows, map_entries, map_parts
+from ..conformance.domain import INPUT_RULES
+from ..conformance.findings import find_scale_exponent
 from ..generators import mirror_upper_triangle
-from .cases import InputDomain
 
 EXPONENT_STEP = 32  # Scales within 2^±32 of 1 are equally simple, and so on outward.
 MAX_SHORT_CHUNK = 4  # Every chunk length up to this is tried, to match small diagonal blocks.
@@ -29,128 +30,114 @@ class Complexity(NamedTuple):
     magnitude: float
 
 
-def measure_complexity(rows: Matrix) -> Complexity:
-    """Return the complexity of a matrix."""
-    nonzero_entries = [x for row in rows for x in row if x]
+def measure_complexity(rows: Rows) -> Complexity:
+    """Return the complexity of a matrix. The parts of a complex entry count separately."""
+    parts = [part for row in rows for x in row for part in (x.real, x.imag) if part]
     return Complexity(
-        nonzero_count=len(nonzero_entries),
+        nonzero_count=len(parts),
         entry_count=len(rows) * len(rows[0]),
         scale_class=abs(find_scale_exponent(rows)) // EXPONENT_STEP,
-        character_count=sum(len(repr(x).removesuffix(".0")) for x in nonzero_entries),
-        magnitude=sum(map(abs, nonzero_entries)),
+        character_count=sum(len(repr(part).removesuffix(".0")) for part in parts),
+        magnitude=sum(map(abs, parts)),
     )
 
 
-def find_scale_exponent(rows: Matrix) -> int:
-    """Return the e for which the largest magnitude is in [2^e, 2^(e + 1)); -1 if it is zero."""
-    return frexp(max(abs(x) for row in rows for x in row))[1] - 1
-
-
-class _DeadlineError(Exception):
-    """The time for shrinking has run out."""
-
-
 class Shrinker:
-    """The search for a simpler failing input. `rows` is the simplest one so far.
+    """The search for a simpler failing input. `case` has the simplest one so far.
 
     Args:
-        rows: a matrix on which the program fails.
-        is_failing: runs the program on a candidate.
-        domain: the valid inputs. No other candidate is run.
-        precision: that of the program. Each candidate is rounded to it.
+        case: one on which the program fails.
+        is_failing: runs the program on a valid, simpler case. It may raise to end the search.
     """
 
-    def __init__(
-        self,
-        rows: Matrix,
-        is_failing: Callable[[Matrix], bool],
-        domain: InputDomain,
-        precision: str,
-    ) -> None:
-        self.rows = rows
+    def __init__(self, case: Case, is_failing: Callable[[Case], bool]) -> None:
+        self.case = case
         self._is_failing = is_failing
-        self._domain = domain
-        self._precision = precision
+        self._rules = INPUT_RULES[case.task.name]
+        self._complexity = measure_complexity(case.rows)
         self._tried_hashes: set[int] = set()
-        self._deadline = 0.0
 
-    def shrink_matrix(self, timeout: float) -> bool:
-        """Repeat the passes until none helps. Return False if `timeout` seconds ended them."""
-        self._deadline = monotonic() + timeout
-        previous_rows = None
-        try:
-            while self.rows is not previous_rows:
-                previous_rows = self.rows
-                self._round_all_entries()
-                self._delete_rows_and_columns()
-                self._zero_entries()
-                self._replace_each_value()
-        except _DeadlineError:
-            return False
-        return True
+    def shrink_matrix(self) -> None:
+        """Repeat the passes until none helps."""
+        previous_case = None
+        while self.case is not previous_case:
+            previous_case = self.case
+            self._round_all_entries()
+            self._delete_rows_and_columns()
+            self._zero_entries()
+            self._replace_each_value()
 
-    def _try_candidate(self, candidate: Matrix) -> bool:
+    def _try_candidate(self, rows: Rows) -> bool:
         """Adopt the candidate if it is valid, simpler, and still fails. Return whether it was."""
-        if monotonic() >= self._deadline:
-            raise _DeadlineError
-        if not self._domain.is_valid_input(candidate):
+        if self._rules.symmetric and rows and len(rows) == len(rows[0]):
+            rows = mirror_upper_triangle(rows)
+        if not self._rules.is_valid_input(rows):
             return False
-        candidate = round_matrix(candidate, self._precision)
-        candidate_hash = hash(repr(candidate))
+        try:
+            rows = self.case.round_rows(rows)
+        except ValueError:  # An entry was rounded up beyond the range of the precision.
+            return False
+        candidate_hash = hash(repr(rows))
         if candidate_hash in self._tried_hashes:
             return False
         self._tried_hashes.add(candidate_hash)
-        is_simpler = measure_complexity(candidate) < measure_complexity(self.rows)
-        if is_simpler and self._is_failing(candidate):
-            self.rows = candidate
+        candidate, complexity = replace(self.case, rows=rows), measure_complexity(rows)
+        if complexity < self._complexity and self._is_failing(candidate):
+            self.case, self._complexity = candidate, complexity
             return True
         return False
 
     def _delete_rows_and_columns(self) -> None:
         """Delete consecutive indices from both axes, which preserves a block structure, or one."""
-        for chunk in _generate_chunks(max(len(self.rows), len(self.rows[0]))):
+        for chunk in _generate_chunks(max(len(self.case.rows), len(self.case.rows[0]))):
             for row_indices, column_indices in (chunk, chunk), (chunk, ()), ((), chunk):
-                self._try_candidate(_delete_indices(self.rows, row_indices, column_indices))
+                self._try_candidate(_delete_indices(self.case.rows, row_indices, column_indices))
 
     def _round_all_entries(self) -> None:
-        """Move the scale toward 1, and round every entry in the same way."""
+        """Drop the imaginary parts, move the scale toward 1, and round every entry alike."""
+        self._try_candidate([[x.real for x in row] for row in self.case.rows])
         for divisor in 1, 2, 4, 8:
-            exponent = find_scale_exponent(self.rows) // divisor
-            self._try_candidate([[ldexp(x, -exponent) for x in row] for row in self.rows])
+            shift = -(find_scale_exponent(self.case.rows) // divisor)
+            self._try_candidate(map_entries(partial(_shift_exponent, shift), self.case.rows))
         for simplify in _SIMPLIFICATIONS:
-            self._try_candidate([[simplify(x) if x else 0.0 for x in row] for row in self.rows])
+            self._try_candidate(map_entries(simplify, self.case.rows))
 
     def _zero_entries(self) -> None:
         """Set consecutive non-zero entries to zero."""
-        symmetric = self._domain.symmetric
         positions = [
             (i, j)
-            for i, row in enumerate(self.rows)
+            for i, row in enumerate(self.case.rows)
             for j, x in enumerate(row)
-            if x and (i <= j or not symmetric)
+            if x and (i <= j or not self._rules.symmetric)
         ]
         for chunk in _generate_chunks(len(positions)):
-            candidate = [row.copy() for row in self.rows]
+            candidate = [row.copy() for row in self.case.rows]
             for i, j in positions[chunk.start : chunk.stop]:
                 candidate[i][j] = 0.0
-            self._try_candidate(mirror_upper_triangle(candidate) if symmetric else candidate)
+            self._try_candidate(candidate)
 
     def _replace_each_value(self) -> None:
         """Replace all occurrences of one value together, which preserves repeated structure."""
-        for value in sorted({x for row in self.rows for x in row if x}):
-            for replacement in 0.0, 1.0, *(simplify(value) for simplify in _SIMPLIFICATIONS):
-                candidate = [[replacement if x == value else x for x in row] for row in self.rows]
-                if self._try_candidate(candidate):
+        values = {x for row in self.case.rows for x in row if x}
+        for value in sorted(values, key=lambda x: (x.real, x.imag)):
+            rounded_values = [map_parts(simplify, value) for simplify in _SIMPLIFICATIONS]
+            for new_value in 0.0, 1.0, value.real, value.imag * 1j or value, *rounded_values:
+                rows = [[new_value if x == value else x for x in row] for row in self.case.rows]
+                if self._try_candidate(rows):
                     break
 
 
-# Replacements for a non-zero entry, the simplest first.
+def _shift_exponent(shift: int, x: float) -> float:
+    return ldexp(x, shift)
+
+
+# Replacements for an entry, the simplest first.
 _SIMPLIFICATIONS: tuple[Callable[[float], float], ...] = (
     abs,
-    lambda x: copysign(1.0, x),
-    lambda x: round(x, 0),
+    lambda x: copysign(1.0, x) if x else 0.0,
+    lambda x: round(x, 0) + 0.0,  # The sum turns -0.0 into 0.0.
     lambda x: float(f"{x:.1g}"),
-    lambda x: round(x, 1),
+    lambda x: round(x, 1) + 0.0,
     lambda x: float(f"{x:.2g}"),
     lambda x: float(f"{x:.4g}"),
     lambda x: float(f"{x:.8g}"),
@@ -170,8 +157,8 @@ def _generate_chunks(size: int) -> Iterator[range]:
 
 
 def _delete_indices(
-    rows: Matrix, row_indices: Container[int], column_indices: Container[int]
-) -> Matrix:
+    rows: Rows, row_indices: Container[int], column_indices: Container[int]
+) -> Rows:
     return [
         [x for j, x in enumerate(row) if j not in column_indices]
         for i, row in enumerate(rows)

@@ -4,9 +4,7 @@ from xml.etree import ElementTree
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refpca.oracle.conformance.gallery import generate_cases
-from refpca.oracle.conformance.runner import judge_reply
-from refpca.oracle.conformance.scorecard import Scorecard
+from refpca.oracle import generate_cases, run_conformance
 from refpca.oracle.tasks import TASKS
 
 SMALL_CASES = {task: generate_cases(task)[1] for task in TASKS}
@@ -31,10 +29,7 @@ def replace_one_part(draw, value):
 def test_any_corrupted_reply_gives_a_valid_scorecard(data, task):
     case = SMALL_CASES[task]
     reply = replace_one_part(data.draw, TASKS[task].compute_reference(case.request))
-    line = json.dumps(reply).encode()
-    position = data.draw(st.integers(0, len(line)))
-    corrupted_line = line[:position] + data.draw(st.binary(max_size=2)) + line[position + 1 :]
-    scorecard = Scorecard([judge_reply(case, line), judge_reply(case, corrupted_line)])
-    assert len(json.loads(json.dumps(scorecard.to_dict(), allow_nan=False))["cases"]) == 2
-    assert ElementTree.fromstring(scorecard.render_junit()).find("testcase") is not None
-    assert case.name in scorecard.render_text()
+    result = run_conformance(lambda request: reply, task, only=case.name)
+    assert len(json.loads(json.dumps(result.to_dict(), allow_nan=False))["cases"]) == 1
+    assert ElementTree.fromstring(result.render_junit()).find("testcase") is not None
+    assert case.name in str(result)

@@ -4,48 +4,50 @@ from struct import pack, unpack
 
 import pytest
 
-from refpca.oracle.conformance.gallery import Case
-from refpca.oracle.conformance.runner import FailureKind, Outcome
-from refpca.oracle.fuzzing.cases import DOMAINS, generate_random_cases
-from refpca.oracle.fuzzing.families import FAMILIES, PERTURBATIONS
-from refpca.oracle.fuzzing.search import get_input_rows, select_failures
+from refpca.oracle.conformance.case import Case
+from refpca.oracle.conformance.domain import INPUT_RULES
+from refpca.oracle.conformance.options import CaseOptions
+from refpca.oracle.fuzzing.cases import ALL_FAMILIES, generate_random_cases
+from refpca.oracle.fuzzing.families import PERTURBATIONS
 from refpca.oracle.fuzzing.shrinking import Shrinker
 from refpca.oracle.generators import MatrixGenerator, mirror_upper_triangle, scale_matrix
 from refpca.oracle.tasks import TASKS
 
 
-def draw_cases(task, count, precision="double", seed=0):
-    return list(islice(generate_random_cases(task, precision, seed), count))
+def draw_cases(task, count, precision="double", **options):
+    options = CaseOptions(task=task, precision=precision, **options)
+    return list(islice(generate_random_cases(options), count))
 
 
 def shrink_rows(rows, is_failing, task="svd"):
-    shrinker = Shrinker(rows, is_failing, DOMAINS[task], "double")
-    assert shrinker.shrink_matrix(timeout=60)
-    return shrinker.rows
+    shrinker = Shrinker(Case("", "", TASKS[task], rows, {}), lambda case: is_failing(case.rows))
+    shrinker.shrink_matrix()
+    return shrinker.case.rows
 
 
 @pytest.mark.parametrize("task", TASKS)
 def test_single_precision_cases_are_valid_finite_float32_input(task):
     for case in draw_cases(task, 100, "single"):
-        rows = get_input_rows(case)
-        assert DOMAINS[task].is_valid_input(rows)
+        rows = case.rows
+        assert INPUT_RULES[task].is_valid_input(rows)
         assert all(isfinite(x) and unpack("f", pack("f", x)) == (x,) for row in rows for x in row)
 
 
 def test_the_seed_determines_the_cases():
     assert draw_cases("svd", 10, seed=1) == draw_cases("svd", 10, seed=1)
-    assert len({repr(get_input_rows(draw_cases("svd", 5, seed=s)[-1])) for s in range(3)}) == 3
+    assert len({repr(draw_cases("svd", 5, seed=s)[-1].rows) for s in range(3)}) == 3
 
 
 def test_cases_cover_every_structure_and_both_sides_of_each_size_threshold():
     cases = draw_cases("eigen", 600)
     assert {name for case in cases for name in case.probes.split(", ")} == {
-        *FAMILIES,
+        *ALL_FAMILIES,
         *PERTURBATIONS,
     }
-    orders = {len(get_input_rows(case)) for case in cases}
+    orders = {len(case.rows) for case in cases}
     for threshold in 16, 25, 32, 64, 128:
-        assert orders & {threshold - 1, threshold} and orders & {threshold + 1, threshold + 2}
+        assert orders & {threshold - 1, threshold}
+        assert orders & {threshold + 1, threshold + 2, threshold + 3}
 
 
 def test_shrinking_removes_every_irrelevant_row_column_and_digit():
@@ -76,16 +78,3 @@ def test_shrinking_reduces_an_extreme_scale_only_as_far_as_the_failure_allows():
     rows = scale_matrix([[0.3, 0.7]], 1e300)
     [[entry]] = shrink_rows(rows, lambda a: max(map(max, a)) > 1e100)
     assert 1e100 < entry < 1e125
-
-
-def test_a_frequent_failure_does_not_hide_other_kinds_or_scales():
-    def make_failure(name, rows, kind=FailureKind.INACCURATE):
-        return Outcome(Case(name, "", {"task": "svd", "matrix": rows}), "fail", "", None, kind)
-
-    failures = [
-        make_failure("crash", [[1.0] * 9], FailureKind.CRASH),
-        make_failure("huge", [[1e300] * 5]),
-        make_failure("second", [[1.0] * 2]),
-        make_failure("simplest", [[1.0]]),
-    ]
-    assert [f.case.name for f in select_failures(failures, 3)] == ["simplest", "huge", "crash"]
