@@ -71,6 +71,7 @@ _MODULES = {
     "Unmixing": "decomposition.mixtures.unmixing",
     "RotationResult": "rotation.result",
 }
+_SUBMODULES = ("embedded", "oracle", "plots", "sklearn", "teaching", "textbook")
 __all__ = list(_MODULES)
 
 
@@ -79,8 +80,8 @@ def __dir__() -> list[str]:
 
 
 def __getattr__(name: str) -> object:
-    if name == "textbook":
-        return import_module("refpca.textbook")
+    if name in _SUBMODULES:
+        return import_module("refpca." + name)
     if name not in _MODULES:
         raise AttributeError(f"module 'refpca' has no attribute '{name}'")
     module = import_module("refpca." + _MODULES[name])

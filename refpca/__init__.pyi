@@ -1,5 +1,10 @@
 # What `__init__.py` imports on first use, for type checkers and editors.
 
+from . import embedded as embedded
+from . import oracle as oracle
+from . import plots as plots
+from . import sklearn as sklearn
+from . import teaching as teaching
 from . import textbook as textbook
 from .core.errors import ConvergenceError as ConvergenceError
 from .core.errors import DataError as DataError

@@ -135,10 +135,9 @@ def solve_by_charpoly(covariance: Rows, watch: StepObserver = None) -> tuple[Vec
 
 
 def solve_by_jacobi(covariance: Rows, watch: StepObserver = None) -> tuple[Vector, Matrix]:
-    """Rotate two axes at a time, by the angle that makes their covariance zero.
+    """Rotate two axes at a time, so that their covariance becomes zero, until Σ is diagonal.
 
-    Repeating this makes Σ diagonal: the diagonal is then λ, and the rotated axes are the
-    components. The kernel is linalg/jacobi.py.
+    The diagonal is then λ, and the rotated axes are the components. The kernel is linalg/jacobi.py.
     """
     return eigen(covariance, "jacobi", watch=watch)
 
@@ -149,14 +148,16 @@ def solve_by_svd(z: Rows, divisor: int, watch: StepObserver = None) -> tuple[Vec
     U and V have orthonormal columns, so ZᵀZ = V diag(s²) Vᵀ: the rows of Vᵀ are the components,
     and λ = s² / divisor. The kernel is linalg/golub_kahan.py.
     """
-    _, singular_values, vt = svd(z, watch=watch)
+    u, singular_values, vt = svd(z, watch=watch)
     if watch:
-        watch("singular_values", singular_values)
+        watch("factors", u, singular_values, vt)
     return [s * s / divisor for s in singular_values], vt
 
 
-# Step 4. All the λ add up to the total variance of the p variables, so λ / total is a component's
-# share of it. A common choice of k is the smallest whose shares add up to 90%.
+def compute_shares(variances: Vector) -> Vector:
+    """Step 4: return each λ / total. A common k is the smallest whose shares add up to 90%."""
+    total = sum(variances)  # It equals the total variance of the p variables.
+    return [max(variance, 0) / total for variance in variances]  # Rounding can make a λ negative.
 
 
 def compute_scores(z: Rows, components: Rows) -> Matrix:
@@ -205,8 +206,7 @@ def compute_eofs(images: Sequence[Rows], n_patterns: int) -> tuple[Matrix, list[
     samples = [list(chain.from_iterable(image)) for image in images]  # One row for each image.
     amplitudes, factors = factorize_samples(samples, n_patterns)
     width = len(images[0][0])
-    patterns = [[list(row) for row in batched(factor, width, strict=True)] for factor in factors]
-    return amplitudes, patterns
+    return amplitudes, [list(map(list, batched(factor, width, strict=True))) for factor in factors]
 
 
 def rotate_by_varimax(factors: Rows, angle_tolerance: float = 1e-12) -> Matrix:

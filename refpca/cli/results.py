@@ -100,6 +100,11 @@ def write_figures(
     if args.report:
         outputs.write_file(args.report, render_report(title, document, list(figures.values())))
     if args.figures:
-        outputs.make_directory(args.figures)
-        for name, figure in figures.items():
-            outputs.write_file(os.path.join(args.figures, name + ".svg"), str(figure))
+        write_svg_files(outputs, args.figures, figures)
+
+
+def write_svg_files(outputs: OutputFiles, directory: str, figures: Mapping[str, Figure]) -> None:
+    """Write each figure as NAME.svg in the directory."""
+    outputs.make_directory(directory)
+    for name, figure in figures.items():
+        outputs.write_file(os.path.join(directory, name + ".svg"), str(figure))

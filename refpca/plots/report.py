@@ -33,6 +33,15 @@ def render_report(title: str, document: Document, figures: Iterable[Figure]) -> 
     if remaining_blocks:
         page.add_heading("Tables")
     body = Markup("\n".join([page.render_html(), *map(_render_block, remaining_blocks)]))
+    return _render_frame(title, body)
+
+
+def render_page(title: str, document: Document) -> str:
+    """Return a page with the document's blocks in their own order."""
+    return _render_frame(title, Markup(document.render_html()))
+
+
+def _render_frame(title: str, body: Markup) -> str:
     return render_markup(t"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

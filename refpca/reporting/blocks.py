@@ -24,11 +24,22 @@ class TableBlock:
 
 
 class Formula:
-    """A displayed formula, as plain text and as LaTeX. It never holds a user's text."""
+    """A displayed formula, as plain text, LaTeX and MathML. It never holds a user's text."""
 
-    def __init__(self, text: str, latex: str) -> None:
+    def __init__(self, text: str, latex: str, mathml: str) -> None:
         self.text = text
         self.latex = latex
+        self.mathml = mathml
+
+
+class SourceReference:
+    """The function `name` that computes a step, at `line` of a `path` like refpca/textbook.py."""
+
+    def __init__(self, name: str, path: str, line: int) -> None:
+        self.name = name
+        self.path = path
+        self.line = line
+        self.text = f"Function: {name} in {path}"
 
 
 class FigureBlock:

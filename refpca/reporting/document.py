@@ -1,7 +1,7 @@
 """The document model behind every summary, report and worked solution."""
 
 from ..core.compat import TYPE_CHECKING
-from .blocks import FigureBlock, Formula, Heading, Paragraph, TableBlock
+from .blocks import FigureBlock, Formula, Heading, Paragraph, SourceReference, TableBlock
 from .formatting import format_cell, select_shown_indices
 from .renderers import render_html, render_markdown, render_text
 
@@ -50,9 +50,14 @@ class Document:
         self.blocks.append(TableBlock(list(map(format_cell, header)), shown_rows))
         return self
 
-    def add_formula(self, text: str, latex: str) -> Document:
+    def add_formula(self, text: str, latex: str, mathml: str) -> Document:
         """Add a displayed formula. It must not hold a user's text."""
-        self.blocks.append(Formula(text, latex))
+        self.blocks.append(Formula(text, latex, mathml))
+        return self
+
+    def add_source(self, name: str, path: str, line: int) -> Document:
+        """Name the function of refpca that computes the current step."""
+        self.blocks.append(SourceReference(name, path, line))
         return self
 
     def add_figure(self, svg: str) -> Document:
@@ -72,6 +77,13 @@ class Document:
         """Return the document as Markdown with LaTeX."""
         return render_markdown(self.blocks)
 
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        # These classes keep a notebook's MathJax from typesetting a user's text between two $.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{self.render_html()}</div>'
+
 
 class Summarized:
     """A result that shows its `summary` in a terminal and in Jupyter."""
@@ -84,4 +96,4 @@ class Summarized:
         return self.summary().text()
 
     def _repr_html_(self) -> str:
-        return self.summary().render_html()
+        return self.summary()._repr_html_()

@@ -1,21 +1,25 @@
 """Rendering of blocks as plain text, HTML and Markdown."""
 
 from ..core.compat import TYPE_CHECKING
-from .blocks import FigureBlock, Formula, Heading, Paragraph, TableBlock
+from .blocks import FigureBlock, Formula, Heading, Paragraph, SourceReference, TableBlock
 from .formatting import align_columns
 
 if TYPE_CHECKING:
-    Block = Heading | Paragraph | TableBlock | Formula | FigureBlock
+    Block = Heading | Paragraph | TableBlock | Formula | SourceReference | FigureBlock
 
 
 def render_text(blocks: list[Block]) -> str:
-    """Return aligned plain text. Consecutive paragraphs take consecutive lines."""
+    """Return aligned plain text. Consecutive paragraphs, or references, take consecutive lines."""
     lines: list[str] = []
-    follows_paragraph = False
+    previous_type = None
     for block in blocks:
         if isinstance(block, FigureBlock):
             continue
-        if lines and not (follows_paragraph and isinstance(block, Paragraph)):
+        is_continuation = type(block) is previous_type and previous_type in (
+            Paragraph,
+            SourceReference,
+        )
+        if lines and not is_continuation:
             lines.append("")
         if isinstance(block, TableBlock):
             lines += align_columns([block.header] + block.rows)
@@ -23,7 +27,7 @@ def render_text(blocks: list[Block]) -> str:
             lines.append(block.text)
         if isinstance(block, Heading):
             lines.append("-" * len(block.text))
-        follows_paragraph = isinstance(block, Paragraph)
+        previous_type = type(block)
     return "\n".join(lines)
 
 
@@ -45,7 +49,14 @@ def render_html(blocks: list[Block]) -> str:
         elif isinstance(block, Heading):
             parts.append(_render_html_element("h2", block.text))
         elif isinstance(block, Formula):
-            parts.append(_render_html_element("pre", block.text))
+            formula = f'<math display="block" style="width: max-content">{block.mathml}</math>'
+            parts.append(
+                f'<div style="overflow-x: auto; margin: .6em; padding: .3em">{formula}</div>'
+            )
+        elif isinstance(block, SourceReference):
+            location = f'data-file="{block.path}" data-line="{block.line}"'
+            name = f'<code data-function="{block.name}" {location}>{block.name}</code>'
+            parts.append(f"<p><small>Function: {name} in {block.path}</small></p>")
         else:
             parts.append(_render_html_element("p", block.text))
     return "\n".join(parts)
@@ -70,6 +81,8 @@ def render_markdown(blocks: list[Block]) -> str:
             parts.append("\n".join(lines))
         elif isinstance(block, Formula):
             parts.append(f"$$\n{block.latex}\n$$")
+        elif isinstance(block, SourceReference):
+            parts.append(f"Function: `{block.name}` in `{block.path}`")
         elif isinstance(block, Heading):
             parts.append("## " + _escape_markdown(block.text))
         elif isinstance(block, Paragraph):

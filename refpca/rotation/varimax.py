@@ -133,15 +133,19 @@ def compute_criterion(factors: Matrix, gamma: float = 1.0) -> float:
     return total
 
 
-def compute_best_angle(s: Vector, t: Vector, gamma: float = 1.0) -> float:
+def compute_best_angle(
+    s: Vector, t: Vector, gamma: float = 1.0, watch: StepObserver = None
+) -> float:
     """Return the angle that maximizes the criterion of the pair (s, t), or 0 at a maximum."""
     n = len(s)
     u = [x * x - y * y for x, y in zip(s, t)]
     v = [2.0 * x * y for x, y in zip(s, t)]
     sum_u, sum_v = sum(u), sum(v)
-    uu, vv = dot(u, u), dot(v, v)
-    sine = 2 * (n * dot(u, v) - gamma * sum_u * sum_v)
+    uu, uv, vv = dot(u, u), dot(u, v), dot(v, v)
+    sine = 2 * (n * uv - gamma * sum_u * sum_v)
     cosine = n * (uu - vv) - gamma * (sum_u * sum_u - sum_v * sum_v)
+    if watch:
+        watch("sums", u, v, [sum_u, sum_v, uv, uu - vv], sine, cosine)
 
     rounding_error = 4 * sqrt(n) * EPS * max(gamma, 1.0) * n * (uu + vv)
     if abs(sine) <= rounding_error:  # A stationary point: a maximum, or a minimum π/4 from one.

@@ -1,213 +1,166 @@
-"""A PCA worked through step by step, as a lecturer would."""
+"""`explain`: an analysis worked through step by step, as a lecturer would.
+
+This module validates the input. pca_solution.py and factor_solution.py write the steps.
+"""
 
 from fractions import Fraction
-from math import lcm
+from itertools import batched
 
-from .. import textbook
-from ..core.conversion import convert_table
-from ..core.errors import DataError
-from ..core.floats import EPS
+from ..core.arrays import convert_array
+from ..core.conversion import Table, convert_table
+from ..core.errors import DataError, ParameterError
 from ..core.limits import check_charpoly_order, check_size_limit
 from ..core.parameters import validate_choice, validate_ddof, validate_flag, validate_integer
-from ..core.types import Matrix, Number, Real, TableLike, Vector, VectorLike
-from ..exact.rounding import round_sqrt_ratio
-from ..linalg.vectors import multiply_matrices, transpose_matrix
+from ..core.types import FramesLike, Matrix, TableLike, VectorLike
+from ..decomposition.pca.covariance_input import convert_covariance_matrix
 from ..plots.names import convert_names
 from ..reporting.document import Document
-from ..reporting.formatting import format_count, format_list
 from ..textbook import Rows
-from .formulas import add_matrix, format_number
-from .recorder import compute_off_diagonal_norm
-from .steps import (
-    explain_charpoly,
-    explain_jacobi,
-    explain_svd,
-    explain_varimax,
-)
+from .factor_solution import explain_eofs, explain_factors
+from .formulas import round_to_floats
+from .pca_solution import PCAOptions, explain_covariance_pca, explain_table_pca
 
+ANALYSIS_NAMES = ("pca", "factors", "eof")
 SOLVER_NAMES = ("charpoly", "jacobi", "svd")
 MAX_DEFAULT_CHARPOLY_ORDER = 20
 MAX_VARIABLES = 200
 MAX_CELLS = 5_000_000  # Each is held as a Fraction, twice.
+SIZE_REMEDY = "choose a few, or use fit"
 
 
 def explain(
-    rows: TableLike,
+    rows: FramesLike,
     solver: str | None = None,
     *,
+    analysis: str = "pca",
+    covariance: bool = False,
     names: VectorLike = None,
     n_components: int | None = None,
     center: bool = True,
     scale: bool = False,
     ddof: int = 1,
     varimax: bool = False,
+    transform: TableLike | None = None,
 ) -> Document:
-    """Return the worked solution, to be rendered with `.text()` or `.markdown()`.
+    """Return the worked solution, which has `.text()`, `.markdown()` and `.render_html()`.
 
     Args:
-        rows: n x p values. A float stands for the decimal that it prints as: 0.1 is one tenth.
+        rows: n x p values, or n images for "eof". In a PCA, a float stands for the decimal that
+            it prints as: 0.1 is one tenth.
         solver: "charpoly", "jacobi" or "svd"; by default "charpoly", or "jacobi" if p > 20.
+        analysis: "pca", or Menke's "factors" or "eof", which take the SVD of uncentered rows.
+        covariance: whether `rows` is the p x p covariance matrix of a PCA.
         names: the p variables' names; by default, the table's own.
-        n_components: how many components to score and rotate; by default, all min(n, p).
+        n_components: k. By default, the fewest with 90% of the variance reconstruct the data,
+            and a PCA scores and rotates all its components.
         center, scale, ddof: as for `PCA`.
         varimax: also rotate the loadings.
+        transform: the k x k matrix T of "factors"; by default, the Varimax rotation.
 
     Raises:
-        ValueError: if a parameter or a value is invalid, or the table is too large.
+        ValueError: if a parameter or a value is invalid, a parameter does not apply to the
+            analysis, or the table is too large.
     """
+    validate_choice("analysis", analysis, ANALYSIS_NAMES)
     if solver is not None:
         validate_choice("solver", solver, SOLVER_NAMES)
+    covariance = validate_flag("covariance", covariance)
     center = validate_flag("center", center)
     scale = validate_flag("scale", scale)
     varimax = validate_flag("varimax", varimax)
     ddof = validate_ddof(ddof)
-    table = convert_table(rows, check_shape=lambda n, p: _check_shape(n, p, solver))
+    if analysis != "pca":
+        _reject_parameters(
+            f"the analysis {analysis}",
+            solver=solver not in (None, "svd"),
+            covariance=covariance,
+            scale=scale,
+            ddof=ddof != 1,
+        )
+    if analysis != "factors":
+        _reject_parameters(f"the analysis {analysis}", transform=transform is not None)
+    if covariance:
+        _reject_parameters("a covariance matrix", center=not center, ddof=ddof != 1)
+        if solver == "svd":
+            raise ParameterError("solver", "charpoly or jacobi for a covariance matrix", solver)
+
+    if analysis == "eof":
+        _reject_parameters("the analysis eof", varimax=varimax, names=names is not None)
+        images = _convert_images(rows)
+        cell_count = len(images[0]) * len(images[0][0])
+        return explain_eofs(images, _validate_count(n_components, len(images), cell_count))
+
+    table = convert_table(
+        rows, square=covariance, check_shape=lambda n, p: _check_shape(n, p, solver)
+    )
     n, p = table.shape
-    if ddof >= n:
-        raise DataError("", f"ddof={ddof} needs at least {ddof + 1} rows, not {n}")
-    count = min(n, p)
-    if n_components is not None:
-        count = validate_integer("n_components", n_components, 1, count)
+    k = _validate_count(n_components, n, p)
     has_names = names is not None or table.labels is not None
     variable_names = convert_names(names, p, table.labels) if has_names else []
-    x = [[_convert_to_decimal(value) for value in row] for row in table.rows]
+    if analysis == "factors":
+        t = None
+        if transform is not None:
+            _reject_parameters("a given transform", varimax=varimax)
+            t = _convert_transform(transform, k, min(n, p))
+        return explain_factors(round_to_floats(table.rows), variable_names, k, t)
 
-    document = Document()
-    _explain_data(document, x, variable_names)
-    z = _explain_centering(document, x, center)
-    covariance = _compute_exact_covariance(z, n - ddof)
-    if scale:
-        z = _explain_scaling(document, z, covariance)
-    add_matrix(document, "Z", z)
-    covariance = _explain_covariance(document, covariance, scale, n, ddof)
-    match solver or ("charpoly" if p <= MAX_DEFAULT_CHARPOLY_ORDER else "jacobi"):
-        case "charpoly":
-            variances, components = explain_charpoly(document, covariance)
-        case "jacobi":
-            variances, components = explain_jacobi(document, covariance)
-        case _:
-            variances, components = explain_svd(document, z, n - ddof)
-    _explain_scores(document, z, components[:count])
-    _explain_checks(document, _round_to_floats(covariance), variances, components)
-    if varimax:
-        explain_varimax(document, textbook.compute_loadings(variances[:count], components[:count]))
-    return document
+    solver = solver or ("charpoly" if p <= MAX_DEFAULT_CHARPOLY_ORDER else "jacobi")
+    options = PCAOptions(solver, variable_names, k, center, scale, ddof, varimax)
+    if covariance:
+        return explain_covariance_pca(_convert_covariance(table), options)
+    if ddof >= n:
+        raise DataError("", f"ddof={ddof} needs at least {ddof + 1} rows, not {n}")
+    return explain_table_pca(_convert_to_decimals(table), options)
 
 
-def _check_shape(row_count: int, column_count: int, solver: str | None) -> None:
-    remedy = "choose a few, or use fit"
-    check_size_limit(column_count, "the number of variables to explain", MAX_VARIABLES, remedy)
-    check_size_limit(row_count * column_count, "the number of cells to explain", MAX_CELLS, remedy)
+def _reject_parameters(context: str, **is_given: bool) -> None:
+    for name in is_given:
+        if is_given[name]:
+            raise ValueError(f"the option {name} does not apply to {context}: omit it")
+
+
+def _validate_count(n_components: int | None, n: int, p: int) -> int | None:
+    if n_components is None:
+        return None
+    return validate_integer("n_components", n_components, 1, min(n, p))
+
+
+def _check_shape(n: int, p: int, solver: str | None) -> None:
+    check_size_limit(p, "the number of variables to explain", MAX_VARIABLES, SIZE_REMEDY)
+    check_size_limit(n * p, "the number of cells to explain", MAX_CELLS, SIZE_REMEDY)
     if solver == "charpoly":
-        check_charpoly_order(column_count, column_count)
+        check_charpoly_order(p, p)
 
 
-def _convert_to_decimal(value: Number) -> Fraction:
-    """Return a float as the exact value of its shortest decimal form. Other numbers are exact."""
-    return Fraction(repr(value) if type(value) is float else value)
+def _convert_to_decimals(table: Table) -> Rows:
+    """Return each float as the exact value of its shortest decimal form. Others are exact."""
+    return [[Fraction(repr(x) if type(x) is float else x) for x in row] for row in table.rows]
 
 
-def _explain_data(document: Document, x: Rows, names: list[str]) -> None:
-    document.add_heading("The data")
-    size = (
-        f"X has {format_count(len(x), 'sample')} as rows, and {format_count(len(x[0]), 'variable')}"
-    )
-    document.add_paragraph(f"{size}: {format_list(names)}." if names else f"{size}.")
-    add_matrix(document, "X", x)
+def _convert_covariance(table: Table) -> Rows:
+    """Return a symmetric matrix of Fractions, if `PCA.fit_covariance` accepts the table."""
+    convert_covariance_matrix(table.rows, None, None, None, False, 1, lambda n, p: None)
+    a = _convert_to_decimals(table)
+    return [[(x + y) / 2 for x, y in zip(row, column)] for row, column in zip(a, zip(*a))]
 
 
-def _explain_centering(document: Document, x: Rows, center: bool) -> Rows:
-    """Show the means, and return the centered data."""
-    document.add_heading("Centering")
-    if center:
-        document.add_paragraph("Subtract each column's mean from it.")
-        mean = textbook.compute_column_means(x)
-    else:
-        document.add_paragraph("The data are not centered.")
-        mean = [0] * len(x[0])
-    add_matrix(document, "μ", [mean])
-    return textbook.center_rows(x, mean)
+def _convert_images(frames: FramesLike) -> list[Matrix]:
+    """Return n images of floats. A frame with one axis becomes an image of one row."""
+    array = convert_array(frames, "rows", max_size=MAX_CELLS)
+    n, *shape = array.layout.shape
+    if len(shape) not in (1, 2):
+        raise DataError("rows", f"each frame must have 1 or 2 axes; got {len(shape)}")
+    cell_count = len(array.values) // n
+    description = "the smaller of the numbers of images and of cells to explain"
+    check_size_limit(min(n, cell_count), description, MAX_VARIABLES, "choose a few, or use eof")
+    samples = batched(array.values, cell_count, strict=True)
+    return [round_to_floats(batched(sample, shape[-1], strict=True)) for sample in samples]
 
 
-def _compute_exact_covariance(z: Rows, divisor: int) -> Rows:
-    """Return the textbook's Σ of Fractions, from integer products, which are much faster."""
-    ratios = [[value.as_integer_ratio() for value in row] for row in z]
-    multiplier = lcm(*{denominator for row in ratios for _, denominator in row})
-    integers = [[a * (multiplier // b) for a, b in row] for row in ratios]
-    return textbook.compute_covariance_matrix(integers, Fraction(divisor * multiplier**2))
-
-
-def _get_scaling_variances(covariance: Rows) -> list[Real]:
-    """Return the diagonal of Σ, with 1 for a constant column, which is left unscaled."""
-    return [row[j] or 1 for j, row in enumerate(covariance)]
-
-
-def _explain_scaling(document: Document, z: Rows, covariance: Rows) -> Rows:
-    """Show the standard deviations, and return the data divided by them."""
-    variances = _get_scaling_variances(covariance)
-    deviations = [round_sqrt_ratio(*variance.as_integer_ratio()) or 1.0 for variance in variances]
-    document.add_paragraph("Then divide each column by its standard deviation.")
-    add_matrix(document, "s", [deviations])
-    return [[value / s for value, s in zip(row, deviations)] for row in z]
-
-
-def _explain_covariance(
-    document: Document, covariance: Rows, scale: bool, n: int, ddof: int
-) -> Rows:
-    """Show Σ and return it: exact for a covariance matrix, and rounded for a correlation matrix."""
-    definition = f"Σ is ZᵀZ over n - {ddof} = {n - ddof}." if ddof else f"Σ is ZᵀZ over n = {n}."
-    if scale:
-        variances = _get_scaling_variances(covariance)
-        covariance = [
-            [textbook.compute_correlation(entry, a, b) for entry, b in zip(row, variances)]
-            for row, a in zip(covariance, variances)
-        ]
-        document.add_heading("The correlation matrix")
-        document.add_paragraph(f"{definition} Its entries are irrational, and are rounded here.")
-    else:
-        document.add_heading("The covariance matrix").add_paragraph(definition)
-    add_matrix(document, "Σ", covariance)
-    return covariance
-
-
-def _explain_scores(document: Document, z: Rows, g: Matrix) -> None:
-    document.add_heading("The scores")
-    document.add_paragraph(
-        "The rows of G are the components. A sample's scores are its coordinates along them."
-    )
-    add_matrix(document, "G", g)
-    add_matrix(document, "Z Gᵀ", textbook.compute_scores(_round_to_floats(z), g))
-
-
-def _explain_checks(document: Document, covariance: Matrix, variances: Vector, g: Matrix) -> None:
-    gt = transpose_matrix(g)
-    trace = sum(row[i] for i, row in enumerate(covariance))
-    document.add_heading("Checks")
-    document.add_paragraph(
-        f"The trace of Σ is {format_number(trace)}, and the eigenvalues add up to "
-        f"{format_number(sum(variances))}."
-    )
-    _explain_diagonal(
-        document, "The components are orthonormal", "G Gᵀ", multiply_matrices(g, gt), 1
-    )
-    product = multiply_matrices(multiply_matrices(g, covariance), gt)
-    statement = "The scores are uncorrelated, with the variances λ"
-    _explain_diagonal(document, statement, "G Σ Gᵀ", product, trace)
-
-
-def _explain_diagonal(
-    document: Document, statement: str, name: str, product: Matrix, magnitude: float
-) -> None:
-    """Show a product that should be diagonal, with 0 for rounding errors of `magnitude`."""
-    norm = compute_off_diagonal_norm(product)
-    document.add_paragraph(f"{statement}. Off the diagonal, rounding leaves a norm of {norm:.1e}.")
-    tolerance = 16 * len(product) * EPS * magnitude
-    cleaned = [
-        [value if i == j or abs(value) > tolerance else 0.0 for j, value in enumerate(row)]
-        for i, row in enumerate(product)
-    ]
-    add_matrix(document, name, cleaned)
-
-
-def _round_to_floats(rows: Rows) -> Matrix:
-    return [list(map(float, row)) for row in rows]
+def _convert_transform(transform: TableLike, k: int | None, max_order: int) -> Matrix:
+    table = convert_table(transform, "transform", square=True)
+    order = len(table.rows)
+    if order > max_order or k not in (None, order):
+        expected = k or f"at most {max_order}"
+        raise DataError("transform", f"it has {order} rows, but there are {expected} factors")
+    return round_to_floats(table.rows)

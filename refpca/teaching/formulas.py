@@ -1,37 +1,42 @@
-"""Formulas and matrices for a document, as plain text and as LaTeX.
+"""The parts of a worked solution: headings that name their functions, formulas and matrices.
 
 A formula holds only symbols and numbers, never a user's text.
 """
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
-from ..core.types import Real
+from ..core.floats import EPS
+from ..core.types import Matrix, Real
 from ..exact.decimals import make_decimal_context
 from ..reporting.document import Document
-from ..reporting.formatting import align_columns, select_shown_indices
+from ..reporting.formatting import align_columns, format_count, format_list, select_shown_indices
+from .notation import convert_expression, convert_matrix
 
 MAX_SHOWN = 8  # Rows or columns of a matrix, or terms of a polynomial.
 MAX_DECIMAL_DIGITS = 15
 MAX_FRACTION_PART = 10**24
 INDENT = "    "
-LATEX_COMMANDS = {
-    "λ": r"\lambda ",
-    "Σ": r"\Sigma ",
-    "μ": r"\mu ",
-    "σ": r"\sigma ",
-    "≈": r"\approx ",
-    "ᵀ": "^T",
-    "det": r"\det",
-    "...": r"\cdots ",
-}
+PRODUCT_TOLERANCE = 64 * EPS  # Relative to the largest entry of a product of computed matrices.
+
+
+def start_step(document: Document, title: str, *functions: Callable[..., object]) -> None:
+    """Add a heading, and a reference to each function that computes the step."""
+    document.add_heading(title)
+    for function in functions:
+        add_source(document, function)
+
+
+def add_source(document: Document, function: Callable[..., object]) -> None:
+    """Add the name, the file and the first line of one of refpca's functions."""
+    path = function.__module__.replace(".", "/") + ".py"
+    document.add_source(function.__name__, path, function.__code__.co_firstlineno)
 
 
 def add_formula(document: Document, text: str) -> None:
-    """Add a displayed formula."""
-    document.add_formula(INDENT + text, convert_to_latex(text))
+    """Add a displayed formula. A semicolon separates two equations."""
+    document.add_formula(INDENT + text.replace(";", ", "), *convert_expression(text))
 
 
 def add_matrix(document: Document, name: str, rows: Sequence[Sequence[Real]]) -> None:
@@ -43,11 +48,38 @@ def add_matrix(document: Document, name: str, rows: Sequence[Sequence[Real]]) ->
     ]
     prefix = f"{INDENT}{name} = "
     lines = [f"[ {line} ]" for line in align_columns(cells, has_labels=False)]
-    latex_rows = r" \\ ".join(" & ".join(map(convert_to_latex, row)) for row in cells)
-    document.add_formula(
-        prefix + ("\n" + " " * len(prefix)).join(lines),
-        rf"{convert_to_latex(name)} = \begin{{bmatrix}} {latex_rows} \end{{bmatrix}}",
-    )
+    left, right = convert_expression(f"{name} ="), convert_matrix(cells)
+    text = prefix + ("\n" + " " * len(prefix)).join(lines)
+    document.add_formula(text, f"{left.latex} {right.latex}", left.mathml + right.mathml)
+
+
+def add_product(
+    document: Document, name: str, rows: Sequence[Sequence[Real]], keep_diagonal: bool = False
+) -> None:
+    """Add a computed product, with 0 for each entry that is no larger than its rounding errors."""
+    tolerance = PRODUCT_TOLERANCE * max(max(map(abs, row)) for row in rows)
+    cleaned = [
+        [x if abs(x) > tolerance or (keep_diagonal and i == j) else 0.0 for j, x in enumerate(row)]
+        for i, row in enumerate(rows)
+    ]
+    add_matrix(document, name, cleaned)
+
+
+def add_column_product(document: Document, name: str, rows: Matrix) -> None:
+    """Like `add_product`, for columns that each have their own unit, and so their own tolerance."""
+    tolerances = [PRODUCT_TOLERANCE * max(map(abs, column)) for column in zip(*rows)]
+    cleaned = [[x if abs(x) > limit else 0.0 for x, limit in zip(row, tolerances)] for row in rows]
+    add_matrix(document, name, cleaned)
+
+
+def describe_variables(count: int, names: list[str]) -> str:
+    """Return "2 variables: x, y", or only the count if there are no names."""
+    return format_count(count, "variable") + (f": {format_list(names)}" if names else "")
+
+
+def round_to_floats(rows: Iterable[Iterable[Real]]) -> Matrix:
+    """Return the rows as lists of floats."""
+    return [list(map(float, row)) for row in rows]
 
 
 def format_number(value: Real) -> str:
@@ -75,21 +107,6 @@ def format_equation(coefficients: Sequence[Fraction]) -> str:
     if len(terms) > MAX_SHOWN:
         terms = [*terms[:4], "+ ...", terms[-1]]
     return f"{relation} {' '.join(terms).removeprefix('+ ')} = 0"
-
-
-def convert_to_latex(text: str) -> str:
-    r"""Return a plain formula as LaTeX.
-
-    >>> print(convert_to_latex("λ1^2 = 1/3 + 2e-05"))
-    \lambda _{1}^{2} = \frac{1}{3} + 2\times 10^{-5}
-    """
-    text = re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", text)
-    text = re.sub(r"(?<=\d)e\+?(-?)0*(\d+)", r"\\times 10^{\1\2}", text)
-    text = re.sub(r"(?<=[λσv])(\d+)", r"_{\1}", text)
-    text = re.sub(r"\^(\d+)", r"^{\1}", text)
-    for symbol, command in LATEX_COMMANDS.items():
-        text = text.replace(symbol, command)
-    return text
 
 
 def _format_monomial(coefficient: str, power: int) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from math import atan, degrees, dist, sumprod, tan
+from typing import NamedTuple
 
 from ..core.types import Matrix, Real, Vector
 from ..decomposition.fields.bands import decorrelate
@@ -9,10 +10,16 @@ from ..decomposition.fields.eof import EOF
 from ..decomposition.mixtures.factorization import factorize
 from ..decomposition.pca.estimator import PCA
 from ..exact.berkowitz import charpoly
+from ..linalg.vectors import multiply_matrices, transpose_matrix
 from ..oracle import lecture_data
+from ..plots.svg import Figure
 from ..reporting.document import Document
 from ..rotation.varimax import compute_best_angle, varimax
 from ..stats.descriptive import correlation, covariance_matrix, variance
+from ..textbook import factorize_samples
+from .explain import explain
+from .lecture_figures import draw_diamantidis_figures, draw_menke_figures, draw_mobasher_figures
+from .steps import explain_varimax
 
 ILLEGIBLE = "-"
 
@@ -117,10 +124,44 @@ def add_menke_lecture(document: Document) -> None:
         document.add_paragraph(remark)
 
 
-LECTURES: dict[str, Callable[[Document], None]] = {
-    "diamantidis": add_diamantidis_lecture,
-    "mobasher": add_mobasher_lecture,
-    "menke": add_menke_lecture,
+def add_diamantidis_solution(document: Document) -> None:
+    """Add the worked solution of the two data sets."""
+    rows = lecture_data.DIAMANTIDIS
+    document.blocks += explain(rows, names=["X1", "X2"], ddof=0).blocks
+
+
+def add_mobasher_solution(document: Document) -> None:
+    """Add the worked solution of the three variables."""
+    document.blocks += explain(lecture_data.MOBASHER, n_components=1).blocks
+
+
+def add_menke_solutions(document: Document) -> None:
+    """Add the worked solutions of the images, the mixtures and both Varimax examples."""
+    _, images = lecture_data.generate_image_sequence()
+    document.blocks += explain(images, analysis="eof", n_components=3).blocks
+    mixtures = lecture_data.generate_mixtures()
+    # The rows of F are orthonormal, so this T makes T F the end members.
+    factors = transpose_matrix(factorize_samples(mixtures, 2)[1])
+    t = multiply_matrices(lecture_data.END_MEMBERS, factors)
+    document.blocks += explain(mixtures, analysis="factors", names="ABC", transform=t).blocks
+    for number, example in enumerate([lecture_data.MENKE_1, lecture_data.MENKE_2], 1):
+        explain_varimax(document, example, normalize=False, title=f"Varimax, Example {number}")
+
+
+class Lecture(NamedTuple):
+    """The three parts of a lecture's handout."""
+
+    add_comparisons: Callable[[Document], None]
+    draw_figures: Callable[[], dict[str, Figure]]
+    add_solutions: Callable[[Document], None]
+
+
+LECTURES = {
+    "diamantidis": Lecture(
+        add_diamantidis_lecture, draw_diamantidis_figures, add_diamantidis_solution
+    ),
+    "mobasher": Lecture(add_mobasher_lecture, draw_mobasher_figures, add_mobasher_solution),
+    "menke": Lecture(add_menke_lecture, draw_menke_figures, add_menke_solutions),
 }
 
 

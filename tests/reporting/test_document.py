@@ -6,7 +6,9 @@ HOSTILE_TEXT = "<b>|*x*\x1b[2J&"
 def build_document():
     document = Document().add_heading("Title").add_paragraph(HOSTILE_TEXT)
     document.add_table(["name", "value"], [[HOSTILE_TEXT, 1 / 3]])
-    return document.add_formula("x^2", "x^{2}").add_figure("<svg/>")
+    return document.add_formula("x^2", "x^{2}", "<msup><mi>x</mi><mn>2</mn></msup>").add_figure(
+        "<svg/>"
+    )
 
 
 def test_text_has_no_control_characters_and_no_figure():
@@ -28,3 +30,10 @@ def test_markdown_escapes_text_and_uses_latex():
 def test_a_long_table_keeps_its_first_and_last_rows():
     text = Document().add_table(["n"], [[n] for n in range(100)], max_rows=4).text()
     assert text.split() == ["n", "0", "1", "...", "99"]
+
+
+def test_notebook_gets_text_and_html_with_mathml():
+    document = build_document()
+    assert repr(document) == document.text()
+    assert "<msup><mi>x</mi><mn>2</mn></msup></math>" in document._repr_html_()
+    assert "mathjax_ignore" in document._repr_html_()
