@@ -5,6 +5,7 @@ This module validates the input. pca_solution.py and factor_solution.py write th
 
 from fractions import Fraction
 from itertools import batched
+from typing import cast
 
 from ..core.arrays import convert_array
 from ..core.conversion import Table, convert_table
@@ -91,7 +92,9 @@ def explain(
         return explain_eofs(images, _validate_count(n_components, len(images), cell_count))
 
     table = convert_table(
-        rows, square=covariance, check_shape=lambda n, p: _check_shape(n, p, solver)
+        cast(TableLike, rows),
+        square=covariance,
+        check_shape=lambda n, p: _check_shape(n, p, solver),
     )
     n, p = table.shape
     k = _validate_count(n_components, n, p)

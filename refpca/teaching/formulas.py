@@ -57,9 +57,12 @@ def add_product(
     document: Document, name: str, rows: Sequence[Sequence[Real]], keep_diagonal: bool = False
 ) -> None:
     """Add a computed product, with 0 for each entry that is no larger than its rounding errors."""
-    tolerance = PRODUCT_TOLERANCE * max(max(map(abs, row)) for row in rows)
+    tolerance = PRODUCT_TOLERANCE * max(abs(float(x)) for row in rows for x in row)
     cleaned = [
-        [x if abs(x) > tolerance or (keep_diagonal and i == j) else 0.0 for j, x in enumerate(row)]
+        [
+            x if abs(float(x)) > tolerance or (keep_diagonal and i == j) else 0.0
+            for j, x in enumerate(row)
+        ]
         for i, row in enumerate(rows)
     ]
     add_matrix(document, name, cleaned)
