@@ -1,8 +1,7 @@
 """`refpca eof`: the empirical orthogonal functions of a sequence of frames."""
 
 import os
-import re
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from math import nan
 
 from .. import plots
@@ -25,6 +24,7 @@ from .options import (
     add_rotation_options,
     add_table_options,
     parse_component_count,
+    parse_shape,
 )
 from .results import CommandResult, format_json, get_attributes, prepend_notes, write_figures
 
@@ -40,13 +40,6 @@ JSON_ATTRIBUTES = (
 PLOTTED_PATTERN_COUNT = 4
 
 type NamedMaps = dict[str, list[NestedList]]  # Under each name, a frame for each pattern.
-
-
-def parse_shape(text: str) -> tuple[int, ...]:
-    """Return the lengths in 12, 18x30 or 5x18x30."""
-    if not re.fullmatch(r"[1-9]\d*([x,][1-9]\d*)*", text.lower()):
-        raise ArgumentTypeError("give the length of each axis, such as 18x30")
-    return tuple(map(int, re.findall(r"\d+", text)))
 
 
 def configure_parser(parser: ArgumentParser) -> None:

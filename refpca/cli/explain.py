@@ -14,9 +14,8 @@ from ..io.tables import TableReader
 from ..plots.report import render_page
 from ..reporting.formatting import format_count
 from ..teaching.explain import ANALYSIS_NAMES, MAX_DEFAULT_CHARPOLY_ORDER, SOLVER_NAMES, explain
-from .eof import parse_shape
 from .inputs import open_side_table, open_table
-from .options import add_covariance_option, add_model_options, add_table_options
+from .options import add_covariance_option, add_model_options, add_table_options, parse_shape
 from .results import CommandResult, prepend_notes
 
 

@@ -3,6 +3,7 @@
 __lazy_modules__ = ["csv", "refpca.rotation.driver"]
 
 import csv
+import re
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, _ActionsContainer
 from math import nan
 
@@ -49,6 +50,13 @@ def parse_delimiter(text: str) -> str:
     if len(character) != 1 or character in '"\r\n':
         raise ArgumentTypeError("give one character, 'tab' or 'space'")
     return character
+
+
+def parse_shape(text: str) -> tuple[int, ...]:
+    """Return the lengths in 12, 18x30 or 5x18x30."""
+    if not re.fullmatch(r"[1-9]\d*([x,][1-9]\d*)*", text.lower()):
+        raise ArgumentTypeError("give the length of each axis, such as 18x30")
+    return tuple(map(int, re.findall(r"\d+", text)))
 
 
 def parse_rotation_method(text: str) -> str | None:
