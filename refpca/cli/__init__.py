@@ -43,6 +43,8 @@ COMMANDS = {
     "bands": "decorrelate the bands of an image",
     "explain": "work through a small PCA step by step",
     "lectures": "rerun the lectures' examples",
+    "exercise": "set a PCA to solve by hand",
+    "grade": "mark an answer sheet",
     "export": "write a saved model as a scorer in C or Python",
     "bundle": "write the library as one module for MicroPython",
 }

@@ -1,0 +1,37 @@
+"""`refpca grade`: mark an answer sheet for a PCA that was solved by hand."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from ..core.errors import DataError
+from ..io.output import OutputFiles
+from ..teaching.answer_sheet import parse_answer_sheet
+from ..teaching.grading import grade_answers
+from .inputs import open_table
+from .options import add_table_options
+from .results import CommandResult, format_json, prepend_notes
+
+
+def configure_parser(parser: ArgumentParser) -> None:
+    """Add the options."""
+    parser.add_argument("file", metavar="TABLE", help="the exercise's table")
+    parser.add_argument("answers", metavar="ANSWERS", help="the answer sheet, in TOML")
+    parser.add_argument("--ddof", type=int, default=1, help="the divisor is n - ddof; default: 1")
+    parser.add_argument("--json", action="store_true", help="print the marks as JSON")
+    add_table_options(parser)
+
+
+def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
+    """Return the marks, with the status 1 unless all are correct."""
+    try:
+        with open(args.answers, encoding="utf-8-sig") as file:
+            sheet = file.read()
+        parse_answer_sheet(sheet)
+    except (DataError, UnicodeError) as error:
+        raise ValueError(f"{args.answers}: {error}")
+    with open_table(args.file, args) as table:
+        rows = (row.values for row in table.read_rows("refuse"))
+        grade = grade_answers(rows, sheet, args.ddof)
+    if args.json:
+        return CommandResult(format_json(asdict(grade)), not grade.ok)
+    return CommandResult(prepend_notes(table.build_notes(), grade.summary()).text(), not grade.ok)
