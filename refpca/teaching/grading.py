@@ -87,7 +87,7 @@ class _Grader:
         self.truth = truth
         self.answers = answers
         self.mistakes: list[Mistake] = []
-        self.wrong_results: dict[str, ExactRows] = {}
+        self.carried_results: dict[str, ExactRows] = {}
         # For each step, values whose distance from the calculation's own is only rounding.
         self.true_roundings: dict[str, list[ExactRows]] = {}
         self.carried_roundings: dict[str, list[ExactRows]] = {}
@@ -111,17 +111,22 @@ class _Grader:
         written = [[x.value for x in row] for row in answer]
         if not find_mismatch(step, answer, self.truth, self.true_roundings):
             self.true_roundings[step] = self.carried_roundings[step] = [written]
+            if self.mistakes:  # It need not be a rounding of what follows from them.
+                self._carry_result(step, answer, written)
             return "correct"
-        carried = replace(self.truth, given=dict(self.wrong_results))
+        carried = replace(self.truth, given=dict(self.carried_results))
         mistake = find_mismatch(step, answer, carried, self.carried_roundings)
         if not mistake:
             self.carried_roundings[step] = [written]
             return "follows"
         cause = find_cause(step, answer, carried, self.carried_roundings)
-        self.mistakes.append(replace(mistake, cause=cause))
-        self.wrong_results[step] = written
-        self.carried_roundings[step] = list(_perturb_each_entry(answer, written))
+        self.mistakes.append(replace(mistake, cause=mistake.cause or cause))
+        self._carry_result(step, answer, written)
         return "wrong"
+
+    def _carry_result(self, step: str, answer: Answer, written: ExactRows) -> None:
+        self.carried_results[step] = written
+        self.carried_roundings[step] = list(_perturb_each_entry(answer, written))
 
 
 def _perturb_each_entry(answer: Answer, written: ExactRows) -> Iterator[ExactRows]:

@@ -118,9 +118,11 @@ def find_cause(
     given = {**calculation.given, "mean": [[Fraction(0)] * len(calculation.rows[0])]}
     if step == "scores":  # The vectors are still those of the centered data.
         given["covariance"] = calculation.compute_step("covariance")
+    elif step == "mean" or roundings.keys() - {"mean"}:  # It would have shown in an earlier step.
+        return None
     later_roundings = {key: values for key, values in roundings.items() if key != "mean"}
     uncentered = replace(calculation, given=given)
-    if step != "mean" and not find_mismatch(step, answer, uncentered, later_roundings):
+    if not find_mismatch(step, answer, uncentered, later_roundings):
         return "the data were not centered"
     return None
 

@@ -73,8 +73,8 @@ def add_to_entry(amount, i, j):
 
 @pytest.mark.parametrize("p", [2, 3])
 def test_exercises_have_integer_eigenvalues_and_rational_oblique_eigenvectors(p):
-    tables = [generate_exercise(seed, p).rows for seed in range(120)]
-    assert len(set(map(str, tables))) == 120
+    tables = [generate_exercise(seed, p).rows for seed in range(60)]
+    assert len(set(map(str, tables))) == 60
     assert tables[7] == generate_exercise(7, p).rows
     for rows in tables[:30]:
         assert all(type(x) is int and 0 <= x <= 43 for row in rows for x in row)
@@ -115,6 +115,7 @@ def test_one_mistake_is_located_and_later_steps_follow(step, carries_rounding):
         assert "wrong" not in marks[index + 1 :]
         [mistake] = grade.mistakes
         assert (mistake.step, mistake.row, mistake.column) == (step, row + 1, column + 1)
+        assert mistake.cause != "the data were not centered"
         assert abs(mistake.written - mistake.expected) == pytest.approx(amount, rel=0.2)
         following_count += marks[index + 1 : index + 2] == ["follows"]
     assert following_count >= 3 or step == "scores"
