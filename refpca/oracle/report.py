@@ -18,11 +18,15 @@ MAX_RATIO = 1e300  # Replaces larger ratios and NaN, which JSON cannot hold.
 
 @dataclass
 class Measure:
-    """An error as a `ratio` to its unit, and the largest ratio that passes, its `mark`."""
+    """An error as a `ratio` to its unit, and the largest ratio that passes, its `mark`.
+
+    `explanation` states a failure in plain terms: what was given, what is true, and how far off.
+    """
 
     name: str
     ratio: float
     mark: float
+    explanation: str = ""
 
     def __post_init__(self) -> None:
         if not self.ratio < MAX_RATIO:
@@ -101,12 +105,25 @@ class Report:
         ]
         return self.problem or ", ".join(failures + self.violations) or self.limitation
 
+    def describe_errors(self) -> list[str]:
+        """Return a sentence in plain terms for each reason that the result does not pass."""
+        failures = [m.explanation for m in self.measures if not m.ok]
+        clauses = [self.problem, *failures, *self.violations]
+        return list(filter(None, clauses)) or list(filter(None, [self.limitation]))
+
     def to_dict(self) -> dict[str, object]:
         """Return the report in a form that `json` can write."""
         measures = [vars(measure) | {"ok": measure.ok} for measure in self.measures]
         return {"ok": self.ok, "status": self.status, **vars(self), "measures": measures}
 
     def __str__(self) -> str:
+        return self.summary().text()
+
+    def _repr_html_(self) -> str:
+        return self.summary().render_html()
+
+    def summary(self) -> Document:
+        """Return the verdict with its causes, its errors and its tables."""
         verdict = "PASS" if self.ok else f"{self.status.upper()}: {self.describe_failure()}"
         document = Document().add_paragraph(verdict)
         for cause in self.causes:
@@ -115,6 +132,9 @@ class Report:
             document.add_paragraph(f"Note: {note}.")
         if self.checked_count < self.value_count:
             document.add_paragraph(f"Checked {self.checked_count} of {self.value_count} values.")
+        for measure in self.measures:
+            if measure.explanation:
+                document.add_paragraph(f"Error: {measure.explanation}.")
         if self.measures:
             rows = [
                 [m.name, m.format_ratio(), m.format_mark(), "ok" if m.ok else "FAIL"]
@@ -124,7 +144,7 @@ class Report:
         if self.digits:
             columns = self._format_value_columns()
             document.add_table(list(columns), list(zip(*columns.values())))
-        return document.text()
+        return document
 
     def _format_value_columns(self) -> dict[str, list[str]]:
         columns = {

@@ -9,6 +9,7 @@ from ..bounds.problems import Problem
 from ..measures.accuracy import add_accuracy_table
 from ..measures.assessment import Assessment, Candidate, assess_candidate
 from ..measures.criteria import Criteria, Limits, round_to_float
+from ..measures.explanations import explain_failures
 from ..report import Report
 from .diagnostician import Diagnostician, Mistakes, generate_transpositions
 
@@ -67,6 +68,7 @@ def _build_report(problem: Problem, candidate: Candidate, assessment: Assessment
         add_accuracy_table(report, candidate, assessment)
     else:
         report.notes.append("the failure was proved without computing the true values")
+    explain_failures(report, candidate, assessment)
     if assessment.undecided == ["residuals"] and not all(candidate.sides):
         report.limitation = (
             "the residuals are near the pass mark, and depend on the side that was left out: "

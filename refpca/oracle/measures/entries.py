@@ -32,12 +32,14 @@ class EntryErrors:
         excess: the largest error beyond the allowances, relative to the entry's scale.
         position: the row and column of that entry.
         relative_error: the largest error relative to the entry itself, or to its scale if it is 0.
+        relative_position: the row and column of that entry.
         allowance_ratios: each variance's allowed error over its value; 0 for a constant column.
     """
 
     excess: Fraction
     position: Position
     relative_error: Fraction
+    relative_position: Position
     allowance_ratios: list[Fraction]
 
 
@@ -84,15 +86,15 @@ class TrueEntries:
         min_scale = Decimal(precision.min_normal)
         largest = max(max(deviations) ** 2, min_scale)
         denominator = Decimal(self.matrix.denominator)
-        worst = (Decimal(-1), (0, 0))
-        relative_error = Decimal(0)
+        worst = worst_relative = (Decimal(-1), (0, 0))
         for i, (row, numerators) in enumerate(zip(actual, self.matrix.numerators)):
             report_progress("entries", i / len(actual))
             for j, (x, numerator) in enumerate(zip(row, numerators)):
                 true = numerator / denominator
                 error = abs(Decimal(x) - true)
                 scale = max(sizes[i] * sizes[j], min_scale)
-                relative_error = max(relative_error, error / (abs(true) or scale))
+                if (relative_error := error / (abs(true) or scale)) > worst_relative[0]:
+                    worst_relative = relative_error, (i, j)
                 excess = error - compute_allowance(i, j)
                 if table.scale:  # The same errors reach the two deviations that it is divided by.
                     excess -= own_allowances[i] + own_allowances[j]
@@ -105,7 +107,9 @@ class TrueEntries:
             Fraction((allowance + underflow) / deviation**2 if deviation else 0)
             for allowance, deviation in zip(own_allowances, deviations)
         ]
-        return EntryErrors(Fraction(worst[0]), worst[1], Fraction(relative_error), ratios)
+        return EntryErrors(
+            Fraction(worst[0]), worst[1], Fraction(worst_relative[0]), worst_relative[1], ratios
+        )
 
 
 class EntryProblem(Problem):

@@ -15,9 +15,11 @@ from ...core.types import Label, Number, NumberRows, VectorLike
 from ...exact.integers import convert_to_integers
 from ...exact.rounding import compute_ratio_exponent
 from ...stats.scatter import compute_scatter_from_rows
+from ..bounds.spectrum import ZERO
 from ..report import Measure
 from ..results import MalformedResultError, read_vector
 from .criteria import Criteria, compute_square_root, round_up_to_float
+from .explanations import describe_entry
 
 # Errors of a mean, in units of ulp·max|x|. A pairwise or compensated sum stays below the first.
 # A sum from left to right usually stays below the second for up to 10,000 rows.
@@ -138,7 +140,7 @@ class SampleTable:
         min_scale = Fraction(criteria.precision.min_normal)
         # A column of zeros has no scale of its own.
         zero_scale = max(*self.magnitudes, min_scale)
-        excess = Fraction(0)
+        excesses = []
         for actual, true, magnitude, variance in zip(
             means, self.means, self.magnitudes, self.variances
         ):
@@ -148,9 +150,13 @@ class SampleTable:
                 worst = Fraction(self.worst_mean_ulps) * ulp * magnitude
                 harmless = compute_square_root(MAX_CENTERING_LOSS * variance) or worst
                 allowed = max(allowed, min(worst, harmless))
-                excess = max(excess, (error - allowed) / max(magnitude or zero_scale, min_scale))
+            excesses.append(max(error - allowed, ZERO) / max(magnitude or zero_scale, min_scale))
         unit = Fraction(criteria.precision.ulp) if criteria.tolerance is None else 1
-        return Measure("means", round_up_to_float(excess / unit), criteria.pass_mark)
+        measure = Measure("means", round_up_to_float(max(excesses) / unit), criteria.pass_mark)
+        if not measure.ok:
+            index = excesses.index(max(excesses))
+            measure.explanation = describe_entry(f"mean[{index}]", means[index], self.means[index])
+        return measure
 
 
 def allow_for_storage(criteria: Criteria, rows: NumberRows) -> Criteria:

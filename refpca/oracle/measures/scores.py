@@ -11,6 +11,7 @@ from ...exact.rounding import round_ratio
 from ..report import Measure
 from ..results import MalformedResultError
 from .criteria import Limits, compute_square_root, round_to_float
+from .explanations import describe_entry
 from .samples import SampleTable
 
 
@@ -37,15 +38,26 @@ class ScoreComparison:
         numerator, denominator = divisor.as_integer_ratio()
         rows = [[round_ratio(x * denominator, numerator) for x in row] for row in zip(*columns)]
         self.expected = [[sumprod(row, component) for row in rows] for component in components]
-        singular_value = compute_square_root(table.divisor * variance)
+        self.scores = scores
+        self.singular_value = compute_square_root(table.divisor * variance)
         self.actual = [
-            [round_to_float(Fraction(x) / singular_value) for x in column]
+            [round_to_float(Fraction(x) / self.singular_value) for x in column]
             for column in zip(*scores)
         ]
 
     def measure_scores(self) -> Measure:
         """Return the measure of the largest distance between a given and an expected column."""
-        return self._measure_distance(max(map(_compute_distance, self.actual, self.expected)))
+        distances = list(map(_compute_distance, self.actual, self.expected))
+        measure = self._measure_distance(max(distances))
+        if not measure.ok:
+            measure.explanation = self._describe_worst_score(distances.index(max(distances)))
+        return measure
+
+    def _describe_worst_score(self, column: int) -> str:
+        errors = [abs(x - y) for x, y in zip(self.actual[column], self.expected[column])]
+        row = errors.index(max(errors))
+        true = self.expected[column][row] * round_to_float(self.singular_value)
+        return describe_entry(f"scores[{row}][{column}]", self.scores[row][column], true)
 
     def find_causes(self) -> list[str]:
         """Return the cause of wrong scores, if undoing one known mistake makes them pass."""

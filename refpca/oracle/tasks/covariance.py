@@ -38,6 +38,7 @@ from ..measures.criteria import (
     compute_square_root,
 )
 from ..measures.entries import EntryErrors, EntryProblem, Position, TrueEntries
+from ..measures.explanations import describe_entry
 from ..measures.samples import SampleTable
 from ..report import Report
 from ..results import MalformedResultError, make_assertion, read_matrix, reject_malformed_result
@@ -117,10 +118,10 @@ def _build_report(
     elif (ratio := max(errors.allowance_ratios)) >= VACUOUS_RATIO:
         column = errors.allowance_ratios.index(ratio)
         report.limitation = f"in column {column}, {describe_vacuous_limit(ratio, criteria)}"
-    if not measure.ok:
-        i, j = errors.position
-        true_text = format_value(entries.get_entry(i, j), MAX_DIGITS)
-        report.notes.append(f"row {i}, column {j} is {actual[i][j]!r}, and should be {true_text}")
+    for measure, (i, j) in zip(report.measures, (errors.position, errors.relative_position)):
+        if not measure.ok:
+            true = entries.get_entry(i, j)
+            measure.explanation = describe_entry(f"matrix[{i}][{j}]", actual[i][j], true)
     diagonal = [entries.get_entry(j, j) for j in range(len(actual))]
     zero_scale = max(*diagonal, Fraction(criteria.precision.min_normal))
     for j, true in enumerate(diagonal):

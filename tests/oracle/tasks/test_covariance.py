@@ -27,7 +27,7 @@ def test_an_error_in_the_smallest_entry_fails_and_is_located():
     matrix = compute_pair_matrix(statistics.covariance)
     matrix[2][1] *= 1 + 1e-9
     report = oracle.check_covariance(ROWS, matrix)
-    assert report.status == "fail" and report.notes[0].startswith("row 2, column 1 is")
+    assert report.status == "fail" and report.describe_errors()[0].startswith("matrix[2][1] is")
 
 
 def test_a_wrong_mean_fails():
