@@ -3,9 +3,8 @@
 This module needs CPython.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from math import sqrt
 
 from ..core.floats import EPS
@@ -42,49 +41,52 @@ class Continuation:
     """The k x p `factors` at the optimum that a start leads to.
 
     Attributes:
-        initial_factors: those at the start, once it satisfies the constraints of a rotation.
         optimum: the rotation and the loss there. For promax, those of its Varimax stage.
         gain: how much lower that loss is than at the start, as a fraction of it.
     """
 
     factors: Matrix
-    initial_factors: Matrix
     optimum: Optimum
     gain: float
 
 
 def continue_rotation(
-    factors: NumberRows, start: Matrix, convention: Convention, tolerance: float = 0.0
+    factors: NumberRows,
+    start: Matrix,
+    convention: Convention,
+    tolerance: float = 0.0,
+    eps: float = EPS,
 ) -> Continuation:
-    """Return the optimum nearest to the k x k rotation `start`, converged to `tolerance`."""
+    """Return the optimum nearest to the k x k rotation `start`, converged to `tolerance`.
+
+    A direction is flat, and is not followed, if its slope and its curvature are rounding errors of
+    relative size `eps`. They are relative to the factors that move, however small those are.
+    """
     problem = RotationProblem(factors, convention.normalize, 0, 0)
     loadings = problem.loadings
-    optimize: Callable[[Matrix, float], Optimum]
     if convention.method in ("oblimin", "geomin"):
         options = dict(convention.options)
         criterion, _ = select_criterion(convention.method, options, problem.loading_exponent)
-        initial = Iterate(loadings, criterion, start)
-        initial_rotation, initial_loss = initial.rotation, initial.loss
+        initial_loss = Iterate(loadings, criterion, start).loss
         perturbation = multiply_matrices(next(generate_starts(loadings, 0)), start)
-        start = [[t + PERTURBATION * d for t, d in zip(*rows)] for rows in zip(start, perturbation)]
-        optimize = partial(minimize_criterion, loadings, criterion)
+        moved = [[t + PERTURBATION * d for t, d in zip(*rows)] for rows in zip(start, perturbation)]
+        optimum, other = [
+            minimize_criterion(loadings, criterion, point, max(tolerance, 8 * eps))
+            for point in (start, moved)
+        ]
+        if other.loss < optimum.loss - 16 * eps * optimum.magnitude:  # A saddle point.
+            optimum = other
     else:
         gamma = _get_gamma(convention, loadings)
-        initial_rotation = start = find_nearest_orthogonal(start)
+        start = find_nearest_orthogonal(start)
         initial_loss = -compute_criterion(multiply_matrices(start, loadings), gamma)
-        optimize = partial(maximize_criterion, loadings, gamma)
+        optimum = maximize_criterion(loadings, gamma, start, tolerance, eps=eps)
 
-    optimum = optimize(start, tolerance)
     rotation = optimum.rotation
     if convention.method == "promax":
         rotation, _ = fit_promax(problem, rotation, **convention.options)
     gain = _compute_gain(initial_loss, optimum.loss, optimum.magnitude)
-    return Continuation(
-        problem.transform_factors(rotation),
-        problem.transform_factors(initial_rotation),
-        optimum,
-        gain,
-    )
+    return Continuation(problem.transform_factors(rotation), optimum, gain)
 
 
 def measure_restart_gain(

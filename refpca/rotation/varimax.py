@@ -80,7 +80,12 @@ def rotate_orthomax(
 
 
 def maximize_criterion(
-    loadings: Matrix, gamma: float, start: Matrix, tolerance: float, watch: StepObserver = None
+    loadings: Matrix,
+    gamma: float,
+    start: Matrix,
+    tolerance: float,
+    watch: StepObserver = None,
+    eps: float = EPS,
 ) -> Optimum:
     """Sweep from the rotation `start` until no pair's best angle exceeds `tolerance`."""
     rotation = [row[:] for row in start]
@@ -96,7 +101,7 @@ def maximize_criterion(
             factors, rotation = multiply_matrices(step, factors), multiply_matrices(step, rotation)
         largest_angle = 0.0
         for i, j in pairs:
-            angle = compute_best_angle(factors[i], factors[j], gamma)
+            angle = compute_best_angle(factors[i], factors[j], gamma, eps=eps)
             if abs(angle) > tolerance:
                 largest_angle = max(largest_angle, abs(angle))
                 angle *= relaxation
@@ -134,9 +139,12 @@ def compute_criterion(factors: Matrix, gamma: float = 1.0) -> float:
 
 
 def compute_best_angle(
-    s: Vector, t: Vector, gamma: float = 1.0, watch: StepObserver = None
+    s: Vector, t: Vector, gamma: float = 1.0, watch: StepObserver = None, eps: float = EPS
 ) -> float:
-    """Return the angle that maximizes the criterion of the pair (s, t), or 0 at a maximum."""
+    """Return the angle that maximizes the criterion of the pair (s, t).
+
+    It is 0 at a maximum, up to relative errors of `eps` in the entries.
+    """
     n = len(s)
     u = [x * x - y * y for x, y in zip(s, t)]
     v = [2.0 * x * y for x, y in zip(s, t)]
@@ -147,7 +155,7 @@ def compute_best_angle(
     if watch:
         watch("sums", u, v, [sum_u, sum_v, uv, uu - vv], sine, cosine)
 
-    rounding_error = 4 * sqrt(n) * EPS * max(gamma, 1.0) * n * (uu + vv)
+    rounding_error = 4 * sqrt(n) * eps * max(gamma, 1.0) * n * (uu + vv)
     if abs(sine) <= rounding_error:  # A stationary point: a maximum, or a minimum π/4 from one.
         return pi / 4 if cosine < -rounding_error else 0.0
     return atan2(sine, cosine) / 4  # A plain arctangent cannot tell a maximum from a minimum.

@@ -5,10 +5,13 @@ Everything here is measured in floats. Nothing is proved.
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import product
 from math import frexp, hypot, inf, ldexp, sumprod
 
 from ...core.conversion import convert_table
 from ...core.errors import ConvergenceError, DataError, ParameterError
+from ...core.floats import EPS, scale_by_power_of_two
+from ...core.precision import Precision
 from ...core.types import Matrix, TableLike
 from ...linalg.inversion import invert_matrix
 from ...linalg.pseudoinverse import compute_right_inverse
@@ -19,7 +22,8 @@ from ...rotation.driver import DEFAULT_OPTIONS, ORTHOGONAL_METHODS
 from ...rotation.problem import check_factor_count, normalize_variables
 from ..report import Measure, Report
 from ..results import MalformedResultError, read_matrix
-from .criteria import EIGEN_MARK
+from .criteria import EIGEN_MARK, ROUNDING_MARK, Criteria
+from .explanations import describe_entry
 
 MAX_CONVENTION_DISTANCE = 5e-3  # Another program may stop this far short of its optimum.
 MIN_CONVENTION_ADVANTAGE = 10  # How many times nearer another convention must be, to be named.
@@ -32,18 +36,23 @@ MAX_MISTAKE_ERROR = 1e-6  # The relative error with which a named mistake must e
 
 
 class RotationCandidate:
-    """The k x p factors `before` and `after` a rotation, by a program whose precision is `ulp`.
+    """The k x p factors `before` and `after` a rotation, by a program of this `precision`.
+
+    Attributes:
+        storage_error: the relative error allowed for rounding the result to a 16-bit format.
 
     Raises:
         ValueError: if `before` is invalid.
         MalformedResultError: if `after` is.
     """
 
-    def __init__(self, before: TableLike, after: TableLike, ulp: float) -> None:
+    def __init__(self, before: TableLike, after: TableLike, precision: Precision) -> None:
         table = convert_table(before, "before", check_shape=check_factor_count)
         self.factors = table.rows
-        self.ulp = ulp
+        self.ulp = precision.arithmetic.ulp
+        self.storage_error = ROUNDING_MARK * precision.ulp if precision.is_storage_only else 0.0
         self.shape = table.shape
+        self.criteria = Criteria(precision=precision, mark=EIGEN_MARK, size=max(table.shape))
         self.result = read_matrix(after, "factors", table.labels)
         # Both are divided by 2^exponent, so that no product overflows.
         self.before, self.exponent = scale_to_floats(table.rows, target_exponent=0)
@@ -64,8 +73,15 @@ class RotationCandidate:
             return report
         report.checked_count = k
         error = self.oblique_error if convention.is_oblique else self.orthogonal_error
-        report.measures.append(Measure("rotation", error / (max(k, p) * self.ulp), EIGEN_MARK))
-        if not report.ok:
+        measure = Measure("rotation", error / self.criteria.relative_unit, self.criteria.pass_mark)
+        report.measures.append(measure)
+        if not measure.ok:
+            kind = "oblique" if convention.is_oblique else "orthogonal"
+            allowed = float(self.criteria.relative_threshold)
+            measure.explanation = (
+                f"the factors should be an {kind} rotation of the input, but have a relative "
+                f"error of {error:.2g}, where {allowed:.2g} is allowed"
+            )
             report.causes = [self._explain_violation(convention)]
         return report
 
@@ -83,7 +99,7 @@ class RotationCandidate:
             return inf
         residual = measure_difference(multiply_matrices(self.rotation, self.before), self.after)
         diagonal_error = max(abs(hypot(*column) - 1) for column in zip(*inverse))
-        if diagonal_error > MAX_DIAGONAL_ERROR:
+        if diagonal_error > MAX_DIAGONAL_ERROR and not self.storage_error:
             return diagonal_error
         # Recovering T amplifies the errors in `after`, and inverting T does so again.
         norm = _compute_norm(self.after)
@@ -99,13 +115,18 @@ class RotationCandidate:
     def _right_inverse(self) -> Matrix:
         return compute_right_inverse(self.before, "before")
 
-    def compute_factor_correlation(self) -> Matrix:
-        """Return (T Tᵀ)⁻¹, for a result that satisfies the oblique constraints."""
-        inverse = invert_matrix(self.rotation)
+    def compute_factor_correlation(self, optimum: Matrix) -> Matrix:
+        """Return (T Tᵀ)⁻¹, for a result that is near the factors `optimum` of an oblique method."""
+        rotation = self.rotation
+        if self.storage_error:  # T cannot be recovered from so few digits.
+            rotation = multiply_matrices(self._match_factors(optimum), self._right_inverse)
+        inverse = invert_matrix(rotation)
         return multiply_matrices(transpose_matrix(inverse), inverse)
 
-    def continue_rotation(self, convention: Convention, tolerance: float = 0.0) -> Continuation:
-        """Return the optimum of the convention that is nearest to this result."""
+    def continue_rotation(
+        self, convention: Convention, tolerance: float = 0.0, eps: float = EPS
+    ) -> Continuation:
+        """Return the optimum nearest to this result, as `continue_rotation` defines it."""
         if convention.is_oblique:
             start = self.rotation
         else:  # The orthogonal matrix nearest to this product fits best (Procrustes).
@@ -113,21 +134,33 @@ class RotationCandidate:
             if convention.normalize:
                 before, after = normalize_variables(before), normalize_variables(after)
             start = multiply_matrices(after, transpose_matrix(before))
-        return continue_rotation(self.factors, start, convention, tolerance)
+        return continue_rotation(self.factors, start, convention, tolerance, eps)
 
     def measure_distance(self, factors: Matrix) -> float:
         """Return the largest difference up to order and sign, relative to the longest variable."""
+        distance = measure_difference(self.after, self._match_factors(factors))
+        return distance / (max(map(hypot, *self.before)) or 1.0)
+
+    def describe_worst_loading(self, factors: Matrix) -> str:
+        """Return in plain terms the largest difference from `factors`, up to order and sign."""
+        matched = [
+            [scale_by_power_of_two(x, self.exponent) for x in row]
+            for row in self._match_factors(factors)
+        ]
+        return describe_worst_entry("factors", self.result, matched)
+
+    def _match_factors(self, factors: Matrix) -> Matrix:
+        """Return the nearest of ±`factors` to each factor in `after`, in the same units."""
         scaled = [[ldexp(x, -self.exponent) for x in factor] for factor in factors]
         candidates = scaled + [[-x for x in factor] for factor in scaled]
-        distance = max(
-            min(measure_difference([factor], [other]) for other in candidates)
+        return [
+            min(candidates, key=lambda other: measure_difference([factor], [other]))
             for factor in self.after
-        )
-        return distance / (max(map(hypot, *self.before)) or 1.0)
+        ]
 
     def explain_distance(self, convention: Convention, distance: float) -> str:
         """Return why a valid rotation is at this distance from the nearest optimum."""
-        if self.measure_distance(self.factors) <= EIGEN_MARK * self.ulp:
+        if self.measure_distance(self.factors) <= EIGEN_MARK * self.ulp + self.storage_error:
             return "unconverged: the iteration stopped short, and never left its start"
         other = self._find_convention(distance / MIN_CONVENTION_ADVANTAGE)
         if other and other != convention:
@@ -141,7 +174,7 @@ class RotationCandidate:
 
     def _find_convention(self, max_distance: float) -> Convention | None:
         """Return the convention whose optimum is nearest to the result, if one is near enough."""
-        is_orthogonal = self.orthogonal_error <= EIGEN_MARK * max(self.shape) * self.ulp
+        is_orthogonal = self.orthogonal_error <= self.criteria.relative_threshold
         nearest = None
         max_distance = min(max_distance, MAX_CONVENTION_DISTANCE)
         for convention in generate_conventions(self.shape[1]):
@@ -236,6 +269,13 @@ def _measure_gram_change(before: Matrix, after: Matrix) -> float:
 def measure_difference(a: Matrix, b: Matrix) -> float:
     """Return the largest difference between corresponding entries."""
     return max(abs(x - y) for row, other in zip(a, b) for x, y in zip(row, other))
+
+
+def describe_worst_entry(name: str, actual: Matrix, expected: Matrix) -> str:
+    """Return in plain terms the largest difference between corresponding entries."""
+    positions = product(range(len(actual)), range(len(actual[0])))
+    _, i, j = max((abs(actual[i][j] - expected[i][j]), i, j) for i, j in positions)
+    return describe_entry(f"{name}[{i}][{j}]", actual[i][j], expected[i][j])
 
 
 def _compute_norm(a: Matrix) -> float:

@@ -7,6 +7,7 @@ the nearest optimum of the criterion, and whether another start reaches a better
 from collections.abc import Iterator
 
 from ...core.errors import ConvergenceError, ParameterError
+from ...core.floats import EPS
 from ...core.parameters import validate_flag, validate_real
 from ...core.precision import get_precision
 from ...core.types import Matrix, NumberRows, Parameter, TableLike
@@ -15,14 +16,17 @@ from ...rotation.continuation import Convention, measure_restart_gain
 from ...rotation.driver import ROTATION_METHODS, rotate_factors, validate_options
 from ..generators import CaseInput, MatrixGenerator, multiply_reproducibly, scale_matrix
 from ..lecture_data import MENKE_1
-from ..measures.rotation_candidate import RotationCandidate, measure_difference
+from ..measures.rotation_candidate import (
+    RotationCandidate,
+    describe_worst_entry,
+    measure_difference,
+)
 from ..report import Measure, Report
 from ..results import MalformedResultError, make_assertion, read_matrix, reject_malformed_result
 from .task import Reply, Request, Task
 
 RESTARTS = 20
 METHOD_OPTION_KEYS = ("power", "normalize_target", "gamma", "delta")
-MIN_GAIN = 1e-12  # The rounding errors of this check's own criterion are smaller.
 
 # From no rotation, and from Varimax, normalized geomin descends to a local minimum.
 GEOMIN_TRAP = [
@@ -54,7 +58,7 @@ def check_rotation(
         method, normalize, options: as for `refpca.rotate_factors`.
         factor_correlation: the k x k matrix that goes with `after`, to be checked too.
         tolerance: the largest error in a loading, relative to the longest variable.
-        precision: "double" or "single": the arithmetic of the program under test.
+        precision: that of the program under test, as for `check_eigen`.
 
     Raises:
         ValueError: if `before` or a parameter is invalid. An invalid result is a failed report.
@@ -62,7 +66,7 @@ def check_rotation(
     normalize = validate_flag("normalize", normalize)
     convention = Convention(method, normalize, validate_options(method, options))
     tolerance = validate_tolerance(tolerance)
-    candidate = RotationCandidate(before, after, get_precision(precision).ulp)
+    candidate = RotationCandidate(before, after, get_precision(precision))
     if candidate.shape[0] == 1:  # Every method leaves a single factor unchanged.
         convention = Convention("varimax", normalize)
     report = candidate.check_constraints(convention)
@@ -70,26 +74,28 @@ def check_rotation(
         return report
 
     try:
-        nearest = candidate.continue_rotation(convention)
+        # Where the criterion is flat to the program's precision, any point is an optimum.
+        nearest = candidate.continue_rotation(convention, eps=candidate.ulp)
+        exact = nearest if candidate.ulp == EPS else candidate.continue_rotation(convention)
     except ConvergenceError:
         report.limitation = "continuing the rotation from this result reaches no optimum"
         return report
-    # Where the criterion is flat, the start is itself an optimum. Promax has no criterion.
-    is_flat = method != "promax" and nearest.gain <= max(candidate.ulp, MIN_GAIN)
-    distance = candidate.measure_distance(nearest.initial_factors if is_flat else nearest.factors)
+    tolerance += candidate.storage_error
+    distance = candidate.measure_distance(nearest.factors)
     report.measures.append(Measure("loadings", distance, tolerance))
     if not report.ok:
+        report.measures[-1].explanation = candidate.describe_worst_loading(nearest.factors)
         report.causes = [candidate.explain_distance(convention, distance)]
         return report
 
-    if gain := measure_restart_gain(candidate.factors, nearest.optimum, convention, RESTARTS):
+    if gain := measure_restart_gain(candidate.factors, exact.optimum, convention, RESTARTS):
         report.violations.append("a better optimum exists")
         report.causes.append(f"local optimum: another start improves the criterion by {gain:.2%}")
     if factor_correlation is not None:
-        error = _measure_correlation_error(candidate, convention, factor_correlation)
-        report.measures.append(Measure("factor correlations", error, tolerance))
-        if error > tolerance:
-            report.causes.append("wrong factor_correlation: sort it and sign it with the factors")
+        expected = make_identity(candidate.shape[0])
+        if convention.is_oblique:
+            expected = candidate.compute_factor_correlation(nearest.factors)
+        _add_correlation_measure(report, factor_correlation, expected, tolerance)
     return report
 
 
@@ -104,16 +110,17 @@ def validate_tolerance(value: Parameter) -> float:
     return tolerance
 
 
-def _measure_correlation_error(
-    candidate: RotationCandidate, convention: Convention, given: TableLike
-) -> float:
-    actual = read_matrix(given, "factor_correlation")
-    count = candidate.shape[0]
+def _add_correlation_measure(
+    report: Report, given: TableLike, expected: Matrix, tolerance: float
+) -> None:
+    actual, count = read_matrix(given, "factor_correlation"), len(expected)
     if (len(actual), len(actual[0])) != (count, count):
         raise MalformedResultError("factor_correlation", f"the shape must be {count} x {count}")
-    if convention.is_oblique:
-        return measure_difference(actual, candidate.compute_factor_correlation())
-    return measure_difference(actual, make_identity(count))
+    measure = Measure("factor correlations", measure_difference(actual, expected), tolerance)
+    report.measures.append(measure)
+    if not measure.ok:
+        measure.explanation = describe_worst_entry("factor_correlation", actual, expected)
+        report.causes.append("wrong factor_correlation: sort it and sign it with the factors")
 
 
 def compute_reference(request: Request) -> Reply:

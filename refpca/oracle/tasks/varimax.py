@@ -33,20 +33,22 @@ def check_varimax(
         before, after: k x p, with a factor in each row.
         normalize: whether the program uses Kaiser normalization.
         tolerance: the fraction of the criterion that further sweeps may gain.
-        precision: "double" or "single": the arithmetic of the program under test.
+        precision: that of the program under test, as for `check_eigen`.
 
     Raises:
         ValueError: if `before` or a parameter is invalid. An invalid result is a failed report.
     """
     convention = Convention("varimax", validate_flag("normalize", normalize))
     tolerance = validate_tolerance(tolerance)
-    candidate = RotationCandidate(before, after, get_precision(precision).ulp)
+    candidate = RotationCandidate(before, after, get_precision(precision))
     report = candidate.check_constraints(convention)
     if not report.ok:
         return report
     nearest = candidate.continue_rotation(convention)
+    tolerance += 2 * candidate.storage_error**2  # At a maximum, a change is of second order.
     report.measures.append(Measure("criterion", nearest.gain, tolerance))
     if not report.ok:
+        report.measures[-1].explanation = candidate.describe_worst_loading(nearest.factors)
         distance = candidate.measure_distance(nearest.factors)
         report.causes = [candidate.explain_distance(convention, distance)]
         return report

@@ -152,3 +152,29 @@ def test_reference_passes_every_gallery_case():
     task = TASKS["rotation"]
     for case in generate_cases("rotation", "double", 0):
         assert task.check_reply(case.request, task.compute_reference(case.request)).ok, case.name
+
+
+@every_method
+def test_a_small_distance_from_the_optimum_is_measured(method):
+    turned = perturb_rotation(rotate_factors(LOADINGS, method), 3e-7)
+    report = check_rotation(LOADINGS, turned, method, tolerance=1e-10)
+    assert report.status == "fail" and 1e-7 < report.measures[-1].ratio < 5e-7
+
+
+@pytest.mark.parametrize("method", ["varimax", "quartimax", "oblimin"])
+@pytest.mark.parametrize("precision", ["double", "single"])
+def test_small_factors_are_not_taken_for_a_flat_criterion(method, precision):
+    simple = [[size * (j // 2 == i) for j in range(6)] for i, size in enumerate([1, 0.015, 0.015])]
+    c = cos(pi / 4)
+    turned = multiply_reproducibly([[1, 0, 0], [0, c, c], [0, -c, c]], simple)
+    assert check_rotation(simple, simple, method, False, precision=precision).ok
+    assert check_rotation(simple, turned, method, False, precision=precision).status == "fail"
+
+
+@pytest.mark.parametrize("method", ["varimax", "quartimax"])
+def test_a_criterion_that_is_flat_up_to_the_rounding_of_its_input_passes(method):
+    angles = [0.1 + index * pi / 3 for index in range(3)]
+    before = [[round_to_precision(f(t), "single") for t in angles] for f in (cos, sin)]
+    after = multiply_reproducibly([[cos(0.3), sin(0.3)], [-sin(0.3), cos(0.3)]], before)
+    assert check_rotation(before, after, method, precision="single").ok
+    assert not check_rotation(before, after, method).ok
