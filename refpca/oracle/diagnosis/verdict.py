@@ -53,7 +53,12 @@ def judge_candidate(
         diagnostician.find_causes(candidate, order).add_to_report(report)
     else:
         diagnostician.report_hidden_mismatch(report)
-    return Verdict(report, assessment.limits)
+    limits = assessment.limits
+    error = max([assessment.value_error.upper, *assessment.residuals])
+    name = "values" if error == assessment.value_error.upper else "residuals"
+    max_excused = criteria.max_excused_error if limits.norm else None
+    criteria.report_allowance(report, name, error / limits.scale, max_excused)
+    return Verdict(report, limits)
 
 
 def _build_report(problem: Problem, candidate: Candidate, assessment: Assessment) -> Report:

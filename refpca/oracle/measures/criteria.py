@@ -11,7 +11,7 @@ from ...core.parameters import validate_real
 from ...core.precision import Precision, get_precision
 from ...core.types import Parameter
 from ...proof.roundings import bound_square_root
-from ..report import Measure
+from ..report import Measure, Report, format_upper_bound
 
 # The thresholds of LAPACK's own tests, in units of size·ulp·‖A‖.
 EIGEN_MARK = 60
@@ -22,6 +22,8 @@ ROUNDING_MARK = 2
 MAX_RELATIVE_ERROR = 2.0**-6
 # If errors of this part of the largest value are allowed, no significant digit is checked.
 VACUOUS_RATIO = Fraction(1, 10)
+# An allowance can excuse an error in a variance of this part of the largest, or of the pass mark.
+MAX_EXCUSED_ERROR = Fraction(1, 1000)
 MAX_MIN_DIGITS = 17
 
 
@@ -83,6 +85,39 @@ class Criteria:
     def measure_relative_error(self, name: str, error: Fraction) -> Measure:
         """Return the measure of a dimensionless error."""
         return Measure(name, round_up_to_float(error / self.relative_unit), self.pass_mark)
+
+    @property
+    def max_excused_error(self) -> Fraction:
+        """The relative error beyond the pass mark that an allowance can turn into a pass."""
+        if self.tolerance is not None:
+            return Fraction(0)
+        return max(MAX_EXCUSED_ERROR, self.relative_threshold)
+
+    def report_allowance(
+        self, report: Report, name: str, error: Fraction, max_excused: Fraction | None
+    ) -> None:
+        """Say so if `report` passes only by an allowance, given the relative error without one.
+
+        An allowance is a worst case, and may cover a mistake. So an error that exceeds the mark by
+        more than `max_excused` is inconclusive. None is for constant data, which have no digits.
+        """
+        excess = error - self.relative_threshold
+        if not report.ok or excess <= 0:
+            return
+        allowance = (
+            f"the allowance for centering or storing the data in {self.precision.name} precision"
+        )
+        if max_excused is None:
+            report.notes.append(f"the {name} of constant data pass only by {allowance}")
+            return
+        size = f"a relative error of up to {format_upper_bound(error, 2)}"
+        if excess <= max_excused:
+            report.notes.append(f"the {name} have {size}, and pass only by {allowance}")
+        else:
+            report.limitation = (
+                f"the {name} have {size}, which only {allowance} would cover; subtract the offset, "
+                "round the data to that precision or use a higher one"
+            )
 
     def build_limits(self, norm: Fraction) -> Limits:
         """Return the absolute limits for a matrix of this norm."""

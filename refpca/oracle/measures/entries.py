@@ -34,6 +34,8 @@ class EntryErrors:
         relative_error: the largest error relative to the entry itself, or to its scale if it is 0.
         relative_position: the row and column of that entry.
         allowance_ratios: each variance's allowed error over its value; 0 for a constant column.
+        gross_error: as `excess`, but without the allowances, and for columns that are not constant.
+        constant_error: the same for the others. With a tolerance, they count in `gross_error`.
     """
 
     excess: Fraction
@@ -41,6 +43,8 @@ class EntryErrors:
     relative_error: Fraction
     relative_position: Position
     allowance_ratios: list[Fraction]
+    gross_error: Fraction
+    constant_error: Fraction
 
 
 class TrueEntries:
@@ -87,6 +91,8 @@ class TrueEntries:
         largest = max(max(deviations) ** 2, min_scale)
         denominator = Decimal(self.matrix.denominator)
         worst = worst_relative = (Decimal(-1), (0, 0))
+        has_common_unit = criteria.tolerance and any(deviations)
+        gross_error = constant_error = Decimal(0)
         for i, (row, numerators) in enumerate(zip(actual, self.matrix.numerators)):
             report_progress("entries", i / len(actual))
             for j, (x, numerator) in enumerate(zip(row, numerators)):
@@ -98,7 +104,12 @@ class TrueEntries:
                 excess = error - compute_allowance(i, j)
                 if table.scale:  # The same errors reach the two deviations that it is divided by.
                     excess -= own_allowances[i] + own_allowances[j]
-                excess = max(excess, Decimal(0)) / (largest if criteria.tolerance else scale)
+                unit = largest if criteria.tolerance else scale
+                if has_common_unit or (deviations[i] and deviations[j]):
+                    gross_error = max(gross_error, error / unit)
+                else:
+                    constant_error = max(constant_error, error / unit)
+                excess = max(excess, Decimal(0)) / unit
                 if excess > worst[0]:
                     worst = excess, (i, j)
         default_threshold = replace(criteria, tolerance=None).relative_threshold
@@ -108,7 +119,13 @@ class TrueEntries:
             for allowance, deviation in zip(own_allowances, deviations)
         ]
         return EntryErrors(
-            Fraction(worst[0]), worst[1], Fraction(worst_relative[0]), worst_relative[1], ratios
+            Fraction(worst[0]),
+            worst[1],
+            Fraction(worst_relative[0]),
+            worst_relative[1],
+            ratios,
+            Fraction(gross_error),
+            Fraction(constant_error),
         )
 
 

@@ -8,9 +8,9 @@ from math import hypot, inf, isfinite, sumprod
 
 from ...core.types import Matrix, Vector
 from ...exact.rounding import round_ratio
-from ..report import Measure
+from ..report import Measure, Report
 from ..results import MalformedResultError
-from .criteria import Limits, compute_square_root, round_to_float
+from .criteria import MAX_EXCUSED_ERROR, Limits, compute_square_root, round_to_float
 from .explanations import describe_entry
 from .samples import SampleTable
 
@@ -30,6 +30,8 @@ class ScoreComparison:
         squared_error = table.compute_data_allowance(limits.norm, self.criteria.precision)
         variance = max(limits.scale, squared_error)
         self.allowance = compute_square_root(squared_error / variance)
+        # An error in the data is of first order in a score, and of second order in a variance.
+        self.max_excused = compute_square_root(MAX_EXCUSED_ERROR) if limits.norm else None
         if table.scale:
             self.allowance *= 1 + compute_square_root(limits.norm)
 
@@ -45,13 +47,18 @@ class ScoreComparison:
             for column in zip(*scores)
         ]
 
-    def measure_scores(self) -> Measure:
-        """Return the measure of the largest distance between a given and an expected column."""
+    def add_measure(self, report: Report) -> None:
+        """Add the measure of the largest distance between a given and an expected column."""
         distances = list(map(_compute_distance, self.actual, self.expected))
         measure = self._measure_distance(max(distances))
         if not measure.ok:
             measure.explanation = self._describe_worst_score(distances.index(max(distances)))
-        return measure
+            if report.ok:
+                report.causes = self._find_causes()
+        else:
+            error = Fraction(max(distances))
+            self.criteria.report_allowance(report, "scores", error, self.max_excused)
+        report.measures.append(measure)
 
     def _describe_worst_score(self, column: int) -> str:
         errors = [abs(x - y) for x, y in zip(self.actual[column], self.expected[column])]
@@ -59,7 +66,7 @@ class ScoreComparison:
         true = self.expected[column][row] * round_to_float(self.singular_value)
         return describe_entry(f"scores[{row}][{column}]", self.scores[row][column], true)
 
-    def find_causes(self) -> list[str]:
+    def _find_causes(self) -> list[str]:
         """Return the cause of wrong scores, if undoing one known mistake makes them pass."""
         repairs = {
             "a component's sign was flipped without its scores": _match_sign,

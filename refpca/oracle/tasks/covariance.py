@@ -96,6 +96,8 @@ def check_covariance(
     _add_causes(report, entries, actual, errors.position, criteria, means)
     if means is not None:
         add_mean_measure(report, table, means, criteria)
+    criteria.report_allowance(report, "entries", errors.gross_error, criteria.max_excused_error)
+    criteria.report_allowance(report, "entries", errors.constant_error, None)
     return report
 
 

@@ -16,7 +16,7 @@ from math import ldexp, sqrt
 
 from ...core.conversion import convert_table
 from ...core.limits import check_table_shape
-from ...core.types import Matrix, NumberRows, TableLike, VectorLike
+from ...core.types import NumberRows, TableLike, VectorLike
 from ...decomposition.pca.estimator import PCA
 from ..bounds.problems import build_covariance_problem
 from ..diagnosis.conventions import ValueConvention, list_variance_conventions
@@ -31,7 +31,7 @@ from ..diagnosis.verdict import judge_candidate
 from ..generators import CaseInput, MatrixGenerator, scale_matrix
 from ..lecture_data import DIAMANTIDIS, MOBASHER
 from ..measures.assessment import Assessment, Candidate
-from ..measures.criteria import EIGEN_MARK, Criteria, Limits, build_criteria
+from ..measures.criteria import EIGEN_MARK, Criteria, build_criteria
 from ..measures.samples import SampleTable
 from ..measures.scores import ScoreComparison
 from ..report import Report
@@ -106,9 +106,8 @@ def check_pca(
     if means is not None:
         add_mean_measure(report, table, means, criteria)
     if given_scores and side:
-        _add_score_measure(
-            report, table, verdict.limits, side[: len(candidate.values)], given_scores
-        )
+        components = side[: len(candidate.values)]
+        ScoreComparison(table, verdict.limits, components, given_scores).add_measure(report)
     if min(candidate.values) < 0:
         report.notes.append("a variance is negative, so its square root would be NaN")
     return report
@@ -158,16 +157,6 @@ def _explain_error_size(
         squared_offset=table.squared_offset,
         is_increase=all(x >= true.lower - limits.threshold for x, true in pairs),
     )
-
-
-def _add_score_measure(
-    report: Report, table: SampleTable, limits: Limits, components: Matrix, scores: Matrix
-) -> None:
-    comparison = ScoreComparison(table, limits, components, scores)
-    measure = comparison.measure_scores()
-    if report.ok and not measure.ok:
-        report.causes = comparison.find_causes()
-    report.measures.append(measure)
 
 
 def compute_reference(request: Request) -> Reply:

@@ -1,3 +1,4 @@
+from functools import partial
 from random import Random
 
 import pytest
@@ -93,3 +94,41 @@ def test_labeled_components_and_means_are_matched_by_name():
     assert "'a'" in oracle.check_pca(frame, values, renamed).problem
     mislabeled = pandas.DataFrame(vectors, columns=["c", "a", "b"])
     assert oracle.check_pca(frame, values, mislabeled).status == "fail"
+
+
+@pytest.mark.parametrize("tolerance", [None, 1e-6])
+@pytest.mark.parametrize("jitter", [0.0, 1 / 32])
+def test_the_allowance_for_one_column_passes_no_wrong_variance(tolerance, jitter):
+    noise = draw_noise(100, 2, 0, round_to_single)
+    rows = [[*row, 3e5 + jitter * (i % 2)] for i, row in enumerate(noise)]
+    values, vectors = compute_true_pca(rows)
+    options = {"precision": "single", "tolerance": tolerance}
+    assert oracle.assert_pca(rows, values, vectors, **options).notes == []
+    wrong = [values[0] * 0.95, values[1] * 1.07, values[2]]
+    assert not oracle.check_pca(rows, wrong, vectors, **options).ok
+    rotated = faults.rotate_first_pair(vectors, 0.1)
+    assert not oracle.check_pca(rows, values, rotated, **options).ok
+
+
+def test_a_pass_that_needs_an_allowance_says_so():
+    rows = draw_noise(100, 2, 3e4, round_to_single)
+    means = [sum(column) / 100 + 0.01 for column in zip(*rows)]
+    covariance = faults.compute_two_pass_covariance(rows, means)
+    values, vectors = faults.decompose_matrix(covariance)
+    for check in (
+        partial(oracle.check_pca, rows, values, vectors, precision="single"),
+        partial(oracle.check_covariance, rows, covariance, precision="single"),
+    ):
+        assert check().ok and "pass only by the allowance" in check().notes[0]
+        assert check(tolerance=1e-6).status == "inconclusive"
+
+
+def test_an_allowance_passes_no_wrong_covariance_or_score():
+    rows = draw_noise(100, 1, 2.5e5, round_to_single)
+    (variance,), _ = compute_true_pca(rows)
+    assert not oracle.check_covariance(rows, [[0.96 * variance]], precision="single").ok
+    mean = sum(x for (x,) in rows) / 100
+    for factor in 1, 1.2:
+        scores = [[factor * (x - mean)] for (x,) in rows]
+        report = oracle.check_pca(rows, [variance], [[1]], scores=scores, precision="single")
+        assert report.ok == (factor == 1)
