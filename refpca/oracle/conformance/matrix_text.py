@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from .case import Rows
 
 MAX_LITERAL_ENTRIES = 16  # A matrix this small is clearer as rows than by any rule.
-MAX_TEXT_LENGTH = 1200
+MAX_TEXT_LENGTH = 4000  # Enough for 12 x 12 entries of 17 digits.
 MAX_BLOCK_ORDER = 8
 
 
@@ -42,6 +42,12 @@ def _generate_rules(rows: Rows) -> Iterator[str]:
         yield f"every row is {format_numbers(rows[0])}"
     if all(x == rows[i][0] for (i, _), x in entries.items()):
         yield f"every column is {format_numbers([row[0] for row in rows])}"
+    pivot_row, pivot_column = next((position for position, x in entries.items() if x), (0, 0))
+    column = [row[pivot_column] for row in rows]
+    ratios = [x / (column[pivot_row] or 1) for x in rows[pivot_row]]
+    if all(x == column[i] * ratios[j] for (i, j), x in entries.items()):
+        factors = f"x = {format_numbers(column)} and y = {format_numbers(ratios)}"
+        yield f"a[i][j] = x[i] * y[j], for {factors}"
     if all(i == j for (i, j), x in entries.items() if x):
         diagonal = [x for (i, j), x in entries.items() if i == j]
         yield f"diagonal, with the entries {format_numbers(diagonal)}"

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from ..conformance.case import Case, Rows, map_entries, map_parts
 from ..conformance.domain import INPUT_RULES
 from ..conformance.findings import find_scale_exponent
+from ..conformance.matrix_text import MAX_LITERAL_ENTRIES
 from ..generators import mirror_upper_triangle
 
 EXPONENT_STEP = 32  # Scales within 2^±32 of 1 are equally simple, and so on outward.
@@ -63,6 +64,7 @@ class Shrinker:
         while self.case is not previous_case:
             previous_case = self.case
             self._round_all_entries()
+            self._crop_matrix()
             self._delete_rows_and_columns()
             self._zero_entries()
             self._replace_each_value()
@@ -87,6 +89,18 @@ class Shrinker:
             return True
         return False
 
+    def _crop_matrix(self) -> None:
+        """Keep the smallest leading block that fails: a square one, then rows, then columns.
+
+        Deleting chunks cannot reach a failure that occurs only at scattered sizes.
+        """
+        for crops_rows, crops_columns in (True, True), (True, False), (False, True):
+            rows = self.case.rows
+            for size in range(1, max(len(rows), len(rows[0]))):
+                kept_rows = rows[:size] if crops_rows else rows
+                if self._try_candidate([row[:size] if crops_columns else row for row in kept_rows]):
+                    break
+
     def _delete_rows_and_columns(self) -> None:
         """Delete consecutive indices from both axes, which preserves a block structure, or one."""
         for chunk in _generate_chunks(max(len(self.case.rows), len(self.case.rows[0]))):
@@ -103,7 +117,10 @@ class Shrinker:
             self._try_candidate(map_entries(simplify, self.case.rows))
 
     def _zero_entries(self) -> None:
-        """Set consecutive non-zero entries to zero."""
+        """Set consecutive non-zero entries to zero, unless that spoils a large constant matrix."""
+        entries = [x for row in self.case.rows for x in row]
+        if len(entries) > MAX_LITERAL_ENTRIES and len(set(entries)) == 1:
+            return
         positions = [
             (i, j)
             for i, row in enumerate(self.case.rows)
