@@ -48,6 +48,8 @@ from .io.models import load as load
 from .io.models import save as save
 from .linalg.eigen import eigen as eigen
 from .linalg.svd import svd as svd
+from .monitoring.monitor import Monitor as Monitor
+from .monitoring.scoring import RowScore as RowScore
 from .rotation.driver import rotate_factors as rotate_factors
 from .rotation.result import RotationResult as RotationResult
 from .rotation.varimax import varimax as varimax

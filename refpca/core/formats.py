@@ -14,6 +14,7 @@ MODEL_FORMAT = "refpca-model"
 MOMENTS_FORMAT = "refpca-moments"
 EOF_FORMAT = "refpca-eof"
 FACTORS_FORMAT = "refpca-factors"
+MONITOR_FORMAT = "refpca-monitor"
 
 
 def parse_document(

@@ -1,6 +1,6 @@
 """The coordinate system of a model: its origin and units, its axes, and any rotation of them."""
 
-__lazy_modules__ = ["refpca.linalg.vectors"]
+__lazy_modules__ = ["refpca.decomposition.monitoring", "refpca.linalg.vectors"]
 
 from math import sqrt
 
@@ -9,6 +9,7 @@ from ..core.conversion import RowStream
 from ..core.floats import EPS, MAX_EXACT_INTEGER, check_overflow
 from ..exact.rounding import round_difference, round_ratio, round_sqrt_ratio
 from ..linalg.vectors import multiply_matrices
+from .monitoring import ControlLimits
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
@@ -94,6 +95,18 @@ class Standardization:
             min(epsilon * (8 * deviation + abs(mean) / scale), sqrt(epsilon) * deviation)
             for deviation, mean, scale in zip(self.deviations, self.means, self.scales)
         ]
+
+    def select_measurable_deviations(self, components: Matrix, deviations: Vector) -> Vector:
+        """Return the components' deviations, with 0 for one that is lost in rounding errors."""
+        errors = self.estimate_rounding_errors()
+        return [s if s > dot(map(abs, v), errors) else 0.0 for s, v in zip(deviations, components)]
+
+    def add_rounding_allowance(self, limits: ControlLimits, component_count: int) -> ControlLimits:
+        """Return limits that allow for this platform's rounding errors, and so are never saved."""
+        errors = hypot(*self.estimate_rounding_errors())
+        rounding = errors * (4 + component_count) * sqrt(limits.hotelling_t2)
+        (residual,) = check_overflow([(sqrt(limits.reconstruction_error) + rounding) ** 2])
+        return ControlLimits(limits.false_alarm_rate, limits.hotelling_t2, residual)
 
 
 def build_standardization(scatter: Scatter) -> Standardization:

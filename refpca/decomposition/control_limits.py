@@ -17,6 +17,25 @@ if TYPE_CHECKING:
 
 MIN_RESIDUAL_FREEDOM = 3  # Fewer degrees of freedom cannot estimate a third moment.
 
+# Each `training_kind` of a model for which the formulas cannot hold, and the reason.
+VIOLATED_ASSUMPTIONS = {
+    "autocorrelated": "its training rows were strongly correlated from one to the next",
+    "pairwise": "it was fitted to a pairwise matrix",
+    "imputed": "it was fitted to imputed values",
+    "no_mean": "it was fitted to a matrix, without the variables' means",
+    "calibrated": "its training rows were not tested for independence",
+}
+
+
+def check_training_kind(kind: str | None) -> None:
+    """Raise DataError if the formulas cannot hold for a model with this `training_kind`."""
+    if kind in VIOLATED_ASSUMPTIONS:
+        raise DataError(
+            "",
+            f"the formulas for limits do not hold for this model: {VIOLATED_ASSUMPTIONS[kind]}; "
+            + "calibrate on complete rows, with refpca.Monitor or `refpca fit --false-alarm-rate`",
+        )
+
 
 def estimate_limits(
     rate: float,

@@ -11,17 +11,15 @@ __lazy_modules__ = [
     "refpca.decomposition.summary",
 ]
 
-from math import sqrt
-
-from ..core.compat import TYPE_CHECKING, dot, hypot, make_fraction
+from ..core.compat import TYPE_CHECKING, dot, make_fraction
 from ..core.conversion import RowStream
-from ..core.floats import EPS, check_overflow
+from ..core.floats import check_overflow
 from ..core.labels import get_names
 from ..core.parameters import validate_integer, validate_probability
 from ..linalg.vectors import make_identity, subtract_projections, transpose_matrix
 from ..reporting.formatting import make_numbered_names
 from .axes import apply_rotation
-from .control_limits import estimate_limits
+from .control_limits import check_training_kind, estimate_limits
 from .estimator import Model
 from .monitoring import Contributions, ControlLimits
 from .summary import summarize_pca
@@ -29,7 +27,7 @@ from .summary import summarize_pca
 if TYPE_CHECKING:
     from fractions import Fraction
 
-    from ..core.types import Matrix, Parameter, TableLike, Vector
+    from ..core.types import JSONValue, Matrix, Parameter, TableLike, Vector
     from ..reporting.document import Document
     from .axes import ComponentSet, Rotation, Standardization
 
@@ -58,6 +56,9 @@ class PCAModel(Model):
         self.rotation = rotation
         self.axes = apply_rotation(principal_axes, rotation) if rotation else principal_axes
         self.saved_limits = saved_limits  # From a file. A device then needs no distributions.
+        # Whether the formulas for limits hold: see `check_training_kind`. None if it is unknown.
+        self.training_kind: str | None = "plain"
+        self.calibration: JSONValue = None  # As it is saved. The package `monitoring` reads it.
         self._spectrum = spectrum
         self._n_samples = n_samples
         self._whiten = whiten
@@ -108,22 +109,24 @@ class PCAModel(Model):
     def compute_control_limits(self, false_alarm_rate: float = 0.01) -> ControlLimits:
         """Return the limits that a new, normal sample's two statistics each exceed at this rate.
 
+        They are the textbook formulas for independent Gaussian rows, unless the model was saved
+        with limits for this rate. For real signals, use `refpca.Monitor`.
+
         Raises:
-            ValueError: if the rate is not in (0, 1), or the model has too few rows behind it.
+            ValueError: if the rate is not in (0, 1), or the formulas cannot hold for the rows
+                behind the model: too few, correlated in time, incomplete, or of unknown mean.
         """
         limits = self.estimate_statistical_limits(false_alarm_rate)
-        # Rounding errors depend on the platform, so they are added here and are never saved.
-        errors = hypot(*self.standardization.estimate_rounding_errors())
-        rounding = errors * (4 + self.n_components_) * sqrt(limits.hotelling_t2)
-        residual = (sqrt(limits.reconstruction_error) + rounding) ** 2
-        return ControlLimits(false_alarm_rate, limits.hotelling_t2, check_overflow([residual])[0])
+        limits = ControlLimits(false_alarm_rate, limits.hotelling_t2, limits.reconstruction_error)
+        return self.standardization.add_rounding_allowance(limits, self.n_components_)
 
     def estimate_statistical_limits(self, false_alarm_rate: float) -> ControlLimits:
         """Return the control limits for arithmetic without rounding errors."""
         rate = validate_probability("false_alarm_rate", false_alarm_rate)
         saved = self.saved_limits
-        if saved and abs(saved.false_alarm_rate - rate) <= 16 * EPS * rate:
+        if saved and saved.has_rate(rate):
             return saved
+        check_training_kind(self.training_kind)
         kept_indices = [k for k, deviation in enumerate(self.measurable_deviations) if deviation]
         variables, axes = self.standardization, self.principal_axes
         return estimate_limits(rate, variables, axes, kept_indices, self._spectrum, self._n_samples)
@@ -153,11 +156,9 @@ class PCAModel(Model):
         The direction of such a component belongs to the residual.
         """
         if self._measurable_deviations is None:
-            axes, errors = self.principal_axes, self.standardization.estimate_rounding_errors()
-            self._measurable_deviations = [
-                deviation if deviation > dot(map(abs, v), errors) else 0.0
-                for deviation, v in zip(axes.deviations, axes.components)
-            ]
+            self._measurable_deviations = self.standardization.select_measurable_deviations(
+                self.principal_axes.components, self.principal_axes.deviations
+            )
         return self._measurable_deviations
 
     def get_measurable_basis(self) -> Matrix:
@@ -195,16 +196,13 @@ class PCAModel(Model):
         return self._replace_axes(axes, rotation)
 
     def _replace_axes(self, axes: ComponentSet, rotation: Rotation | None) -> PCAModel:
-        limits = self.saved_limits if len(axes.components) == self.n_components_ else None
-        return PCAModel(
-            self.standardization,
-            axes,
-            self.spectrum_,
-            self.n_samples_,
-            self.whiten,
-            rotation,
-            limits,
+        model = PCAModel(
+            self.standardization, axes, self.spectrum_, self.n_samples_, self.whiten, rotation
         )
+        model.training_kind = self.training_kind
+        if len(axes.components) == self.n_components_:
+            model.saved_limits, model.calibration = self.saved_limits, self.calibration
+        return model
 
     def get_feature_names_out(self, input_features: object = None) -> list[str]:
         """Return the k names of the scores: PC1, PC2, ..., or RC1, RC2, ... after a rotation."""

@@ -1,14 +1,21 @@
 """The results with which a model monitors a process: alarm limits, and their diagnosis."""
 
 from ..core.compat import TYPE_CHECKING
+from ..core.floats import EPS
 from ..core.immutable import Immutable
 
 if TYPE_CHECKING:
     from ..core.types import Matrix
 
+DEFAULT_FALSE_ALARM_RATE = 0.01
+
 
 class ControlLimits(Immutable):
-    """A normal sample exceeds each of the two limits with the probability `false_alarm_rate`."""
+    """The limits of the two statistics.
+
+    `false_alarm_rate` is the probability that a normal sample exceeds either of a monitor's or a
+    calibrated model's limits. From the formulas, it is the probability for each limit.
+    """
 
     def __init__(
         self, false_alarm_rate: float, hotelling_t2: float, reconstruction_error: float
@@ -16,6 +23,10 @@ class ControlLimits(Immutable):
         self.false_alarm_rate = false_alarm_rate
         self.hotelling_t2 = hotelling_t2
         self.reconstruction_error = reconstruction_error
+
+    def has_rate(self, rate: float) -> bool:
+        """Return whether these are the limits for this rate, up to a round trip through JSON."""
+        return abs(self.false_alarm_rate - rate) <= 16 * EPS * rate
 
     def __repr__(self) -> str:
         limits = (

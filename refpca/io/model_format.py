@@ -25,6 +25,8 @@ def serialize_model(model: PCAModel, limits: ControlLimits | None) -> dict[str, 
         "feature_names_in": model.feature_names_in_,
         "control_limits": limits
         and [limits.false_alarm_rate, limits.hotelling_t2, limits.reconstruction_error],
+        "training_kind": model.training_kind,
+        "calibration": model.calibration,
     }
     document.update(serialize_axes(model.principal_axes, rotation))
     document.update(serialize_standardization(variables))

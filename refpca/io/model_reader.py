@@ -134,6 +134,8 @@ def deserialize_model(document: dict[str, JSONValue], location: str) -> PCAModel
         read_rotation(fields, count),
         ControlLimits(*limits) if limits else None,
     )
+    model.training_kind = fields.read_value("training_kind", parse_text, optional=True)
+    model.calibration = document.get("calibration")
     if not MICROPYTHON and count:  # A board has no memory for these checks.
         _check_redundant_fields(fields, model, has_deviations)
     return model

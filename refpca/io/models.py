@@ -4,6 +4,7 @@ __lazy_modules__ = [
     "refpca.io.atomic",
     "refpca.io.factor_format",
     "refpca.io.model_reader",
+    "refpca.monitoring.monitor",
     "refpca.stats.moments",
     "typing",
 ]
@@ -12,9 +13,17 @@ import json
 
 from ..core.compat import MICROPYTHON, TYPE_CHECKING
 from ..core.errors import DataError, ParameterError
-from ..core.formats import EOF_FORMAT, FACTORS_FORMAT, MODEL_FORMAT, MOMENTS_FORMAT, parse_document
+from ..core.formats import (
+    EOF_FORMAT,
+    FACTORS_FORMAT,
+    MODEL_FORMAT,
+    MOMENTS_FORMAT,
+    MONITOR_FORMAT,
+    parse_document,
+)
 from ..decomposition.estimator import Estimator, Model
 from ..decomposition.model import PCAModel
+from ..decomposition.monitoring import DEFAULT_FALSE_ALARM_RATE
 from ..stats.moments import Moments, deserialize_moments, serialize_moments
 from .atomic import AtomicFile
 from .model_format import serialize_model
@@ -30,22 +39,21 @@ if TYPE_CHECKING:
 
     from ..core.types import JSONValue, TextFile
     from ..decomposition.monitoring import ControlLimits
-
-DEFAULT_FALSE_ALARM_RATE = 0.01
+    from ..monitoring.monitor import Monitor
 
 
 def save(
-    model: Estimator | Model | Moments,
+    model: Estimator | Model | Moments | Monitor,
     path: str | PathLike[str],
     false_alarm_rate: float | None = None,
 ) -> None:
-    """Write a model, that of a fitted estimator, or `Moments` to a file: whole, or not at all.
+    """Write a model, that of a fitted estimator, `Moments` or a `Monitor`: whole, or not at all.
 
     A PCA is saved with its control limits for `false_alarm_rate`. By default that is the rate
-    that it was loaded with, or 0.01 if it has enough rows behind it to estimate limits.
+    that it was loaded with, or 0.01 if the formulas for limits hold for it.
 
     Raises:
-        ValueError: if `model` is of another type, or is EOFs or factors with a `false_alarm_rate`.
+        ValueError: if `model` is of another type, or is not a PCA and has a `false_alarm_rate`.
         AttributeError: if it is an estimator that has not been fitted.
         OSError: if the file cannot be written.
     """
@@ -54,27 +62,30 @@ def save(
 
 
 def write_model(
-    model: Estimator | Model | Moments, file: TextFile, false_alarm_rate: float | None = None
+    model: Estimator | Model | Moments | Monitor,
+    file: TextFile,
+    false_alarm_rate: float | None = None,
 ) -> None:
     """Write what `save` does to an open file."""
     model = model.model_ if isinstance(model, Estimator) else model
     limits = None
     if isinstance(model, PCAModel):
         limits = select_limits(model, false_alarm_rate)
-    elif isinstance(model, Model) and false_alarm_rate is not None:
+    elif hasattr(model, "_format_name") and false_alarm_rate is not None:
         raise ParameterError("false_alarm_rate", "None, except for a PCA", false_alarm_rate)
     json.dump(serialize_object(model, limits), file)
     file.write("\n")
 
 
 def serialize_object(model: Any, limits: ControlLimits | None = None) -> dict[str, JSONValue]:
-    """Return a model or moments as a JSON object. A PCA model keeps its limits by default."""
+    """Return what `save` takes as a JSON object. A PCA model keeps its limits by default."""
     if isinstance(model, PCAModel):
         return serialize_model(model, limits or model.saved_limits)
     if isinstance(model, Moments):
         return serialize_moments(model)
-    if not isinstance(model, Model):
-        raise ParameterError("model", "an estimator, its model, or Moments", type(model).__name__)
+    if not hasattr(model, "_format_name"):
+        requirement = "an estimator, its model, Moments or a Monitor"
+        raise ParameterError("model", requirement, type(model).__name__)
     return _import_format(model._format_name)[0](model)
 
 
@@ -85,11 +96,11 @@ def select_limits(model: PCAModel, false_alarm_rate: float | None) -> ControlLim
     try:
         return model.saved_limits or model.estimate_statistical_limits(DEFAULT_FALSE_ALARM_RATE)
     except (DataError, NotImplementedError):  # fmt: skip
-        return None  # Too few rows, or a bundle without the formulas.
+        return None  # The formulas do not hold, or this is a bundle without them.
 
 
 def load(path: str | PathLike[str]) -> Any:
-    """Return the `PCAModel`, `EOFModel`, `FactorModel` or `Moments` that `save` wrote.
+    """Return the `PCAModel`, `EOFModel`, `FactorModel`, `Moments` or `Monitor` that `save` wrote.
 
     Raises:
         ValueError: if the file is damaged, or has a newer format version.
@@ -101,7 +112,7 @@ def load(path: str | PathLike[str]) -> Any:
 
 def deserialize_object(source: str | TextFile, location: str) -> object:
     """Return the object in a JSON text or file, or raise FormatError at `location`."""
-    formats = MODEL_FORMAT, MOMENTS_FORMAT, EOF_FORMAT, FACTORS_FORMAT
+    formats = MODEL_FORMAT, MOMENTS_FORMAT, EOF_FORMAT, FACTORS_FORMAT, MONITOR_FORMAT
     document = parse_document(source, formats, location)
     if document["format"] == MODEL_FORMAT:
         return deserialize_model(document, location)
@@ -110,8 +121,12 @@ def deserialize_object(source: str | TextFile, location: str) -> object:
     return _import_format(document["format"])[1](document, location)
 
 
-def _import_format(name: str) -> tuple[Callable[..., dict[str, JSONValue]], Callable[..., Model]]:
+def _import_format(name: str) -> tuple[Callable[..., dict[str, JSONValue]], Callable[..., object]]:
     """Return a format's writer and reader. MicroPython has no lazy imports."""
+    if name == MONITOR_FORMAT:
+        from ..monitoring.monitor_format import deserialize_monitor, serialize_monitor
+
+        return serialize_monitor, deserialize_monitor
     if name == EOF_FORMAT:
         from .eof_format import deserialize_eofs, serialize_eofs
 

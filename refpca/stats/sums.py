@@ -8,6 +8,9 @@ from ..exact.integers import compute_common_denominator, convert_to_integers
 from ..exact.products import compute_inner_products
 from ..exact.rounding import round_ratio, round_sqrt_ratio
 
+if not MICROPYTHON:
+    from .steps import Steps, measure_steps, merge_steps
+
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
@@ -27,9 +30,12 @@ class Sums:
         count: Σ w.
         totals: totals[j] = Σ w x_j.
         cross: cross[i][j] = Σ w x_i x_j, for j ≤ i.
+        steps: those within the unweighted blocks, on CPython. They depend on the order of the
+            rows, so they enter no result, and are not saved.
     """
 
     weight_denominator = 1  # A pickle of unweighted sums may lack this attribute.
+    steps: Steps | None = None
 
     def __init__(
         self,
@@ -138,10 +144,16 @@ def _extend_denominators(sums: Sums, row: Sequence[Number]) -> tuple[Sums, list[
 def add_block(sums: Sums | None, rows: NumberRows) -> Sums:
     """Return the sums with one or more validated rows added."""
     if not MICROPYTHON and len(rows) >= MIN_BLOCK_ROWS:
-        return add_sums(sums, compute_sums(list(zip(*rows))))
-    for row in rows[:-1]:
-        sums = add_row(sums, row)
-    return add_row(sums, rows[-1])
+        columns = list(zip(*rows))
+        block = compute_sums(columns)
+        block.steps = measure_steps(columns)
+        return add_sums(sums, block)
+    total = add_row(sums, rows[0])
+    for row in rows[1:]:
+        total = add_row(total, row)
+    if not MICROPYTHON and sums:
+        total.steps = sums.steps
+    return total
 
 
 def compute_sums(
@@ -164,6 +176,8 @@ def add_sums(left: Sums | None, right: Sums, sign: int = 1) -> Sums:
     """Return the sums over both sets of rows; with sign=-1, over `left` without `right`."""
     if left is None:
         return right
+    if not MICROPYTHON:
+        steps = merge_steps(left.steps, right.steps if sign > 0 else None)
     if left.denominators != right.denominators:
         pairs = zip(left.denominators, right.denominators)
         denominators = tuple(map(compute_common_denominator, pairs))
@@ -178,7 +192,10 @@ def add_sums(left: Sums | None, right: Sums, sign: int = 1) -> Sums:
 
     totals = combine_entries(left.totals, right.totals)
     cross = list(map(combine_entries, left.cross, right.cross))
-    return Sums(f * left.count + g * right.count, left.denominators, totals, cross, common)
+    result = Sums(f * left.count + g * right.count, left.denominators, totals, cross, common)
+    if not MICROPYTHON:
+        result.steps = steps
+    return result
 
 
 def reorder_columns(sums: Sums, order: list[int]) -> Sums:

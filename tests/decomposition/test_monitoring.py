@@ -18,7 +18,7 @@ def test_the_t2_limit_is_that_of_a_new_sample():
 
 def test_a_known_covariance_gives_chi_square_limits():
     matrix = [[9, 0, 0, 0], [0, 4, 0, 0], [0, 0, 0.5, 0], [0, 0, 0, 0.5]]
-    limits = PCA(2).fit_covariance(matrix).compute_control_limits(0.01)
+    limits = PCA(2).fit_covariance(matrix, [0] * 4).compute_control_limits(0.01)
     quantile = -2 * mpmath.log(0.01)  # Of χ² with 2 degrees of freedom.
     assert (limits.hotelling_t2, limits.reconstruction_error) == approx((quantile, quantile / 2))
 

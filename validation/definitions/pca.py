@@ -38,6 +38,8 @@ MODEL_HELPERS = dict.fromkeys(
         "rotation",
         "standardization",
         "saved_limits",
+        "training_kind",
+        "calibration",
         "measurable_deviations",
         "compute_scores",
         "estimate_statistical_limits",
@@ -131,7 +133,7 @@ def compare_pca(case, directory):
     definitions = define_model(reference, new_rows, is_proved) | get_parameters(case)
     fit_methods = ("fit", "partial_fit", "fit_moments", "fit_covariance", "set_params")
     definitions |= dict.fromkeys(fit_methods, Excluded("returns the estimator"))
-    for name in ("axes", "principal_axes", "rotation", "standardization", "saved_limits"):
+    for name in vars(pca.model_).keys() & MODEL_HELPERS:
         del definitions[name]  # The estimator forwards only properties and methods.
     definitions["model_"] = Excluded("compared below")
     definitions["get_params"] = define_call(get_parameters(case))

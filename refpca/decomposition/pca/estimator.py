@@ -21,7 +21,7 @@ __lazy_modules__ = [
     "typing",
 ]
 
-from ...core.compat import TYPE_CHECKING
+from ...core.compat import MICROPYTHON, TYPE_CHECKING
 from ...core.containers import Container
 from ...core.conversion import RowStream, convert_table
 from ...core.errors import NotFittedError, ParameterError
@@ -42,6 +42,9 @@ from ..estimator import Estimator, forward_to_model
 from ..model import PCAModel
 from .selection import select_component_count
 from .solvers import SOLVERS
+
+if not MICROPYTHON:
+    from ...stats.autocorrelation import is_strongly_autocorrelated
 
 if TYPE_CHECKING:
     from typing import Self
@@ -199,6 +202,8 @@ class PCA(Estimator):
         if options.solver == "auto":  # It needs a semidefinite matrix, which rounding may spoil.
             options.solver = "jacobi"
         self._model = fit_pca_model(scatter, options)
+        if mean is None:
+            self._model.training_kind = "no_mean"
         self._source = self._moments = None
         return self
 
@@ -283,7 +288,10 @@ def fit_pca_model(scatter: Scatter, options: PCAOptions) -> PCAModel:
 
     total_weight = scatter.sample.total_weight
     n_samples = round_count(total_weight) if total_weight else None
-    return PCAModel(build_standardization(scatter), axes, spectrum, n_samples, options.whiten)
+    model = PCAModel(build_standardization(scatter), axes, spectrum, n_samples, options.whiten)
+    if not MICROPYTHON and is_strongly_autocorrelated(scatter):
+        model.training_kind = "autocorrelated"
+    return model
 
 
 def _fit_model_to_moments(moments: Moments, options: PCAOptions) -> PCAModel:
