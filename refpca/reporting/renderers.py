@@ -7,6 +7,10 @@ from .formatting import align_columns
 if TYPE_CHECKING:
     Block = Heading | Paragraph | TableBlock | Formula | SourceReference | FigureBlock
 
+# Styles are inline, because a notebook shows the fragment without our style sheet.
+FORMULA_STYLE = "overflow-x: auto; margin: .6em; padding: .3em"
+MATH_STYLE = "width: max-content; font-family: math, 'DejaVu Math TeX Gyre'"
+
 
 def render_text(blocks: list[Block]) -> str:
     """Return aligned plain text. Consecutive paragraphs, or references, take consecutive lines."""
@@ -49,10 +53,8 @@ def render_html(blocks: list[Block]) -> str:
         elif isinstance(block, Heading):
             parts.append(_render_html_element("h2", block.text))
         elif isinstance(block, Formula):
-            formula = f'<math display="block" style="width: max-content">{block.mathml}</math>'
-            parts.append(
-                f'<div style="overflow-x: auto; margin: .6em; padding: .3em">{formula}</div>'
-            )
+            formula = f'<math display="block" style="{MATH_STYLE}">{block.mathml}</math>'
+            parts.append(f'<div style="{FORMULA_STYLE}">{formula}</div>')
         elif isinstance(block, SourceReference):
             location = f'data-file="{block.path}" data-line="{block.line}"'
             name = f'<code data-function="{block.name}" {location}>{block.name}</code>'

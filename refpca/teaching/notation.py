@@ -39,6 +39,7 @@ def convert_expression(text: str) -> Notation:
     >>> convert_expression("Gᵀ").mathml
     '<mrow><msup><mi>G</mi><mtext>T</mtext></msup></mrow>'
     """
+    text = text.replace("½", "1/2").replace("¼", "1/4")
     latex_terms, elements = zip(*map(_convert_term, TERM_PATTERN.finditer(text)))
     return Notation(" ".join(latex_terms), f"<mrow>{''.join(elements)}</mrow>")
 

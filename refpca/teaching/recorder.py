@@ -98,7 +98,7 @@ class JacobiRecorder(StepRecorder):
         _add_values(self.document, {"a": a, "b": b, "d": d})
         if a == d:
             self.document.add_paragraph("Since a = d, the arctangent is 90°, with the sign of b.")
-        add_formula(self.document, f"θ = 1/2 atan(2 b / (a - d)) = {format_number(angle)}°")
+        add_formula(self.document, f"θ = ½ atan(2 b / (a - d)) = {format_number(angle)}°")
 
 
 class SVDRecorder(StepRecorder):
@@ -154,7 +154,7 @@ class VarimaxRecorder(StepRecorder):
         add_product(document, "s", [self.factors[i]])
         add_product(document, "t", [self.factors[j]])
         compute_best_angle(self.factors[i], self.factors[j], watch=self)
-        add_formula(document, f"θ = 1/4 atan2(y, x) = {format_number(degrees(angle))}°")
+        add_formula(document, f"θ = ¼ atan2(y, x) = {format_number(degrees(angle))}°")
         self.factors = self._unscale_factors(factors)
         add_product(document, "s' = s cos θ + t sin θ", [self.factors[i]])
         add_product(document, "t' = t cos θ - s sin θ", [self.factors[j]])

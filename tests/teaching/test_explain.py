@@ -1,12 +1,15 @@
 import re
+from itertools import pairwise
+from pathlib import Path
 from random import Random
+from xml.etree import ElementTree
 
 import pytest
 from pytest import approx
 
 import refpca
 from refpca.core.errors import ParameterError, SizeLimitError
-from refpca.reporting.blocks import TableBlock
+from refpca.reporting.blocks import Formula, Heading, SourceReference, TableBlock
 from refpca.teaching.explain import explain
 
 FILES = {"t.csv": "x,y\n1,2\n2,3\n4,4\n3,4\n6,5\n"}
@@ -108,3 +111,108 @@ def test_offset_changes_nothing_after_centering(solver, scale):
     )
     assert "The scores" in expected[0]
     assert actual == expected
+
+
+KINDS = {
+    "charpoly": {"varimax": True, "scale": True},
+    "jacobi": {"solver": "jacobi"},
+    "svd": {"solver": "svd"},
+    "factors": {"analysis": "factors"},
+    "eof": {"analysis": "eof"},
+}
+each_kind = pytest.mark.parametrize("options", KINDS.values(), ids=KINDS)
+
+
+@each_kind
+def test_each_step_refers_to_the_definition_of_its_function(options):
+    blocks = explain(ROWS, **options).blocks
+    for previous, block in pairwise(blocks[1:]):  # The first section only shows the input.
+        assert isinstance(block, SourceReference) or not isinstance(previous, Heading)
+        if isinstance(block, SourceReference):
+            lines = (Path(refpca.__file__).parents[1] / block.path).read_text("utf-8").splitlines()
+            assert f"def {block.name}(" in lines[block.line - 1]
+
+
+@each_kind
+def test_html_has_the_numbers_of_the_text_as_mathml(options):
+    document = explain(ROWS, **options)
+    page = ElementTree.fromstring(document._repr_html_())
+    formulas = [block for block in document.blocks if isinstance(block, Formula)]
+    for formula, element in zip(formulas, page.iter("math"), strict=True):
+        mathml_text = " ".join(element.itertext())
+        expected = re.findall(r"\d+\.\d+", formula.text)
+        assert re.findall(r"\d+\.\d+", mathml_text) == expected
+        assert mathml_text.count("−") == formula.text.count("-") + formula.text.count("⁻")
+        assert formula.latex.isascii()
+
+
+@each_kind
+@pytest.mark.parametrize("rows", [[[0, 0], [0, 0]], [[1], [2]], [[1, 2, 3], [4, 6, 5]]])
+def test_degenerate_table_is_worked_to_the_end(rows, options):
+    text = explain(rows, n_components=min(2, len(rows[0])), **options).text()
+    assert float(text.rpartition("‖² = ")[2]) < 1e-25
+
+
+def test_default_count_is_the_fewest_with_90_percent():
+    for variances, expected in ([9, 1, 0], 1), ([6, 3, 1], 2), ([5, 3, 2], 3):
+        matrix = [[value * (i == j) for j in range(3)] for i, value in enumerate(variances)]
+        assert f"Choose k = {expected}," in explain(matrix, covariance=True).text()
+
+
+def test_svd_forms_no_covariance_matrix():
+    assert not re.search("Σ|covariance", explain(ROWS, "svd", scale=True).text())
+
+
+@pytest.mark.parametrize(
+    "content, arguments, expected",
+    [
+        ("5,\n2,2\n", "--covariance", "λ^2 - 7 λ + 6 = 0"),
+        ("1,0\n0,2\n1,1\n", "--analysis factors --transform T.csv", "T = [ 1  2 ]"),
+        ("1,2,3,4\n2,4,6,8\n", "--analysis eof --shape 2x2", "E2 = [ 2  4 ]"),
+    ],
+)
+def test_command_reads_each_kind_of_input(refpca_command, content, arguments, expected):
+    files = {"t.csv": content, "T.csv": "1,2\n3,4\n"}
+    assert expected in refpca_command("explain", "t.csv", *arguments.split(), files=files).out
+
+
+@pytest.mark.parametrize(
+    "content, arguments, message",
+    [
+        ("1,2\n2,1\n", "--covariance", "eigenvalue"),
+        ("5,1\n2,5\n", "--covariance", "symmetric"),
+        ("5,2\n2,2\n", "--covariance --solver svd", "charpoly or jacobi"),
+        ("5,2\n2,2\n", "--covariance --ddof 0", "ddof does not apply"),
+        ("1,2\n3,5\n", "--analysis factors --scale", "scale does not apply"),
+        ("1,2\n3,5\n", "--analysis factors --transform T.csv", "singular"),
+        ("1,2\n3,5\n", "--analysis factors --transform T.csv -k 1", "has 2 rows"),
+        ("1,2\n3,5\n", "--transform T.csv", "transform does not apply"),
+        ("1,2\n3,5\n", "--analysis eof --shape 2x2", "does not fit"),
+        ("1,2\n3,5\n", "--shape 1x2", "--analysis eof"),
+        ("1,2\n3,5\n", "--report t.csv", "is an input"),
+    ],
+)
+def test_command_names_the_cause_of_an_error(refpca_command, content, arguments, message):
+    files = {"t.csv": content, "T.csv": "1,2\n2,4\n"}
+    result = refpca_command("explain", "t.csv", *arguments.split(), files=files, status=2)
+    assert message in result.err
+
+
+def test_report_keeps_names_as_text(refpca_command):
+    files = {"t.csv": FILES["t.csv"].replace("x,y", "<script>,y")}
+    refpca_command("explain", "t.csv", "--report", "t.html", files=files)
+    page = Path("t.html").read_text("utf-8")
+    assert "<math" in page and "&lt;script&gt;" in page and "<script" not in page
+
+
+def test_lectures_write_their_figures_and_a_handout(refpca_command):
+    refpca_command("lectures", "--worked", "--figures", "figures", "--report", "handout.html")
+    texts = {
+        path.stem: " ".join(ElementTree.parse(path).getroot().itertext())
+        for path in Path("figures").iterdir()
+    }
+    assert "PC1 (98.4%)" in texts["diamantidis-axes"]  # 3.93494 of 4.
+    assert "45.0°" in texts["menke-varimax-1"] and "26.6°" in texts["menke-varimax-2"]
+    page = Path("handout.html").read_text("utf-8")
+    assert page.count("<figure>") == len(texts) == 10
+    assert "6. Reorganize S back into images" in page and "Varimax, Example 2" in page
