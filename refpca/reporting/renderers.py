@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     Block = Heading | Paragraph | TableBlock | Formula | SourceReference | FigureBlock
 
 # Styles are inline, because a notebook shows the fragment without our style sheet.
-FORMULA_STYLE = "overflow-x: auto; margin: .6em; padding: .3em"
+FORMULA_STYLE = "overflow: auto hidden; margin: .6em; padding: .3em"
 MATH_STYLE = "width: max-content; font-family: math, 'DejaVu Math TeX Gyre'"
 
 

@@ -127,6 +127,7 @@ def add_menke_lecture(document: Document) -> None:
 def add_diamantidis_solution(document: Document) -> None:
     """Add the worked solution of the two data sets."""
     rows = lecture_data.DIAMANTIDIS
+    document.add_paragraph("The scores below are centered, so they differ from Y1 and Y2 by G μ.")
     document.blocks += explain(rows, names=["X1", "X2"], ddof=0).blocks
 
 
