@@ -166,7 +166,7 @@ def test_svd_forms_no_covariance_matrix():
 @pytest.mark.parametrize(
     "content, arguments, expected",
     [
-        ("5,\n2,2\n", "--covariance", "λ^2 - 7 λ + 6 = 0"),
+        ("5\n2,2\n", "--covariance", "λ^2 - 7 λ + 6 = 0"),
         ("1,0\n0,2\n1,1\n", "--analysis factors --transform T.csv", "T = [ 1  2 ]"),
         ("1,2,3,4\n2,4,6,8\n", "--analysis eof --shape 2x2", "E2 = [ 2  4 ]"),
     ],

@@ -26,13 +26,14 @@ class MatrixAsSamplesError(TableError):
         )
 
 
-def is_ragged_triangle(records: list[Record]) -> bool:
+def is_ragged_triangle(records: list[Record], is_matrix: bool | None) -> bool:
     """Return whether the last records grow by one cell each, from a row of one or two cells."""
     lengths = [len(record.cells) for record in records]
     order = 1
     while order < len(lengths) and lengths[-order - 1] == lengths[-order] - 1:
         order += 1
-    return order >= MIN_TRIANGLE_ORDER and lengths[-order] <= 2
+    min_order = 2 if is_matrix else MIN_TRIANGLE_ORDER  # Two rows alone are weak evidence.
+    return order >= min_order and lengths[-order] <= 2
 
 
 def pad_triangle(records: list[Record]) -> None:

@@ -306,7 +306,7 @@ def check_record(record: Record, layout: TableLayout, empty_columns: list[int]) 
 
 def infer_layout(records: RecordSource, options: TableOptions) -> TableLayout:
     """Return the layout, and refuse a covariance matrix unless `options.is_matrix` decides."""
-    if options.is_matrix is not False and is_ragged_triangle(records.sample):
+    if options.is_matrix is not False and is_ragged_triangle(records.sample, options.is_matrix):
         if not options.is_matrix:
             raise MatrixAsSamplesError
         pad_triangle(records.sample)
