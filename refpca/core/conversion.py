@@ -196,6 +196,7 @@ def convert_table(
     square: bool = False,
     allow_missing: bool = False,
     check_shape: ShapeCheck | None = None,
+    stream_type: type[RowStream] = RowStream,
 ) -> Table:
     """Return all the rows of a non-empty table. The arguments are those of `RowStream`.
 
@@ -213,7 +214,7 @@ def convert_table(
                 check_shape(column_count, column_count)
         check_cell_count(row_count, column_count)
 
-    stream = RowStream(data, name, width, labels, False, allow_missing, check_size)
+    stream = stream_type(data, name, width, labels, False, allow_missing, check_size)
     rows = list(stream)
     if not rows:
         raise DataError(name, "the input is empty: it has no rows")

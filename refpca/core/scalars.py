@@ -32,6 +32,8 @@ def convert_number(value: ArrayLike) -> Number | None:
             return float(value)
     elif hasattr(value, "as_integer_ratio") or hasattr(value, "denominator"):
         return _convert_rational(value)
+    elif hasattr(value, "imag"):
+        raise DataError("", f"{value} is complex, not a real number")
     else:
         raise DataError("", f"{repr(value)[:40]} is {describe_type(value)}, not a finite number")
     if value != value:

@@ -4,13 +4,14 @@ __lazy_modules__ = ["collections.abc", "fractions", "typing", "refpca.core.proto
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import IO, Any, SupportsFloat
+from typing import IO, Any, SupportsComplex, SupportsFloat
 
 from .protocols import LazyFrame, Shaped
 
 # Users' data, in any container that `conversion` accepts. None marks a missing value.
 type VectorLike = Iterable[object] | Shaped | None  # Numbers or names, or an omitted argument.
 type TableLike = Iterable[Iterable[SupportsFloat | None] | Shaped] | Shaped | LazyFrame
+type ComplexTableLike = TableLike | Iterable[Iterable[SupportsComplex | SupportsFloat]]
 type FramesLike = TableLike | Iterable[TableLike] | Iterable[Iterable[TableLike]]
 type ArrayLike = Any  # Any of those, or a part of one, while it is being inspected.
 type Parameter = Any  # An argument as a user gave it, not yet validated.

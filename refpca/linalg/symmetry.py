@@ -22,17 +22,26 @@ def symmetrize_floats(scaled: Matrix, rows: NumberRows, eps: float = EPS) -> Mat
     transposed = transpose_matrix(scaled)
     if scaled == transposed:
         return scaled
-    # A product such as Q D Qᵀ has errors of up to n·ε·√(‖row i‖ ‖row j‖) in entry (i, j).
-    tolerance_roots = [sqrt(64 * len(scaled) * eps * hypot(*row)) for row in scaled]
-    for i, row in enumerate(scaled):
-        for j in range(i + 1, len(scaled)):
-            if abs(row[j] - scaled[j][i]) > tolerance_roots[i] * tolerance_roots[j]:
-                raise DataError(
-                    "",
-                    f"the matrix is not symmetric: row {i}, column {j} is {rows[i][j]}, "
-                    f"but row {j}, column {i} is {rows[j][i]}",
-                )
+    position = find_asymmetric_entry(scaled, eps)
+    if position:
+        i, j = position
+        raise DataError(
+            "",
+            f"the matrix is not symmetric: row {i}, column {j} is {rows[i][j]}, "
+            f"but row {j}, column {i} is {rows[j][i]}",
+        )
     return [[(x + y) / 2 for x, y in zip(row, column)] for row, column in zip(scaled, transposed)]
+
+
+def find_asymmetric_entry(a: Matrix, eps: float) -> tuple[int, int] | None:
+    """Return the first (i, j) at which A and Aᵀ differ by more than rounding errors, or None."""
+    # A product such as Q D Qᵀ has errors of up to n·ε·√(‖row i‖ ‖row j‖) in entry (i, j).
+    tolerance_roots = [sqrt(64 * len(a) * eps * hypot(*row)) for row in a]
+    for i, row in enumerate(a):
+        for j in range(i + 1, len(a)):
+            if abs(row[j] - a[j][i]) > tolerance_roots[i] * tolerance_roots[j]:
+                return i, j
+    return None
 
 
 def symmetrize_exactly(rows: NumberRows, eps: float = EPS) -> IntegerMatrix:

@@ -169,8 +169,11 @@ def _sum_products(x: Sequence[float], y: Sequence[float]) -> float:
 
 
 def mirror_upper_triangle(a: Matrix) -> Matrix:
-    """Return the symmetric matrix that has the upper triangle of square a."""
-    return [[a[min(i, j)][max(i, j)] for j in range(len(a))] for i in range(len(a))]
+    """Return the symmetric or Hermitian matrix that has the upper triangle of square a."""
+    return [
+        [above[i].conjugate() for above in a[:i]] + [type(row[i])(row[i].real), *row[i + 1 :]]
+        for i, row in enumerate(a)
+    ]
 
 
 def make_bidiagonal_matrix(

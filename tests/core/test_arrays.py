@@ -37,7 +37,7 @@ def test_iterators_are_read_at_every_depth_and_numbers_stay_exact():
         ([[1, 2], 3], r"x\[1\]: a value of type int"),
         ([1, [2]], "x, cell 1: .* type list"),
         ([[1, 2], [3, "4"]], "x, row 1, column 1: .* type str"),
-        ([[[1, 2j]]], r"x, cell \(0, 0, 1\): .* type complex"),
+        ([[[1, 2j]]], r"x, cell \(0, 0, 1\): 2j is complex, not a real number"),
         ([{1: 2}], "type dict"),
     ],
 )
