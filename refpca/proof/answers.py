@@ -5,19 +5,27 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import inf
 
-from ..core.conversion import convert_table
+from ..core.complex_numbers import (
+    ComplexPair,
+    convert_complex_table,
+    embed_matrix,
+    has_complex_entry,
+)
 from ..core.floats import EPS, OVERFLOW_MESSAGE
 from ..core.limits import MAX_DIGITS, check_matrix_order, check_proof_order, check_size_limit
 from ..core.parameters import validate_flag, validate_integer
-from ..core.types import NumberRows, TableLike
+from ..core.types import ComplexTableLike, NumberRows
 from ..exact.integers import convert_to_integer_matrix, transpose_integers
 from ..linalg.symmetry import symmetrize_exactly
+from .embedding import embed_hermitian_matrix, extract_complex_proof
 from .problems import Eigenproblem, GramProblem, RationalProblem
 from .refinement import Proof, prove_eigenpairs
 from .roundings import Rounded, Rounding, bound_square_root
 
 FLOAT_DIGITS = 17
 GUARD_DIGITS = 20  # The bounds on singular values have this many more digits than the values.
+
+type RoundedRows = Sequence[Sequence[Rounded | complex | ComplexPair]]
 
 
 @dataclass(frozen=True)
@@ -26,14 +34,15 @@ class ProvedEigen:
 
     Attributes:
         values: the n correctly rounded eigenvalues, largest first.
-        vectors: n x n, an eigenvector in each row, with its largest entry positive.
+        vectors: n x n, an eigenvector in each row, with its largest entry real and positive.
+            For complex input the entries are `complex`, or `ComplexPair`s of Decimals.
         multiplicities: how many true eigenvalues equal each one.
         bounds: an interval (low, high) that holds each true eigenvalue.
         vector_error: every entry of `vectors` is within this of that of a true orthonormal set.
     """
 
     values: list[Rounded]
-    vectors: Sequence[Sequence[Rounded]]
+    vectors: RoundedRows
     multiplicities: list[int]
     bounds: list[tuple[Fraction, Fraction]] = field(repr=False)
     vector_error: Fraction = field(repr=False)
@@ -43,19 +52,19 @@ class ProvedEigen:
 class ProvedSVD:
     """a = u diag(s) vt, shaped as by `refpca.svd`. The other attributes are as in `ProvedEigen`."""
 
-    u: Sequence[Sequence[Rounded]]
+    u: RoundedRows
     s: list[Rounded]
-    vt: Sequence[Sequence[Rounded]]
+    vt: RoundedRows
     multiplicities: list[int]
     bounds: list[tuple[Fraction, Fraction]] = field(repr=False)
     vector_error: Fraction = field(repr=False)
 
 
-def eigen(a: TableLike, digits: int | None = None) -> ProvedEigen:
-    """Return the correctly rounded eigenvalues of (A + Aᵀ) / 2, and its eigenvectors.
+def eigen(a: ComplexTableLike, digits: int | None = None) -> ProvedEigen:
+    """Return the correctly rounded eigenvalues of (A + Aᴴ) / 2, and its eigenvectors.
 
     Args:
-        a: an n x n matrix that is symmetric up to rounding.
+        a: an n x n matrix that is real symmetric or complex Hermitian, up to rounding.
         digits: None for floats, with each vector entry within 2^-52 of the true one. Otherwise
             the values are Decimals of this many significant digits, and each vector entry is
             within 10^-digits.
@@ -69,11 +78,15 @@ def eigen(a: TableLike, digits: int | None = None) -> ProvedEigen:
     ([4.0, 1.0, 1.0], [1, 2, 2])
     >>> eigen([[1, 1], [1, 0]], digits=30).values[0]
     Decimal('1.61803398874989484820458683437')
+    >>> eigen([[1, -2j], [2j, 4]]).values
+    [5.0, 0.0]
     """
     digits = _validate_digits(digits)
-    rows = convert_table(a, square=True, check_shape=check_proof_order).rows
+    rows = convert_complex_table(a, square=True, check_shape=check_proof_order).rows
     rounding = Rounding(digits)
     proof = prove_eigenpairs(build_eigen_problem(rows), [rounding]).normalize_signs()
+    if has_complex_entry(rows):
+        proof = extract_complex_proof(proof, rounding.tolerance)
     return ProvedEigen(
         values=_round_values(proof, rounding),
         vectors=proof.round_vectors(proof.vectors, digits),
@@ -83,11 +96,11 @@ def eigen(a: TableLike, digits: int | None = None) -> ProvedEigen:
     )
 
 
-def svd(a: TableLike, full: bool = False, digits: int | None = None) -> ProvedSVD:
+def svd(a: ComplexTableLike, full: bool = False, digits: int | None = None) -> ProvedSVD:
     """Return the singular value decomposition, with the guarantees of `eigen`.
 
     Args:
-        a: an m x n matrix of any rank.
+        a: a real or complex m x n matrix of any rank.
         full: make u and vt square. Otherwise u is m x k and vt is k x n, for k = min(m, n).
         digits: as in `eigen`.
 
@@ -101,9 +114,13 @@ def svd(a: TableLike, full: bool = False, digits: int | None = None) -> ProvedSV
     """
     full = validate_flag("full", full)
     digits = _validate_digits(digits)
-    rows = convert_table(a, check_shape=_check_full_shape if full else check_proof_order).rows
+    rows = convert_complex_table(
+        a, check_shape=_check_full_shape if full else check_proof_order
+    ).rows
     rounding = Rounding(digits, is_root=True)
     proof = prove_svd(rows, rounding, full)
+    if has_complex_entry(rows):
+        proof = extract_complex_proof(proof, rounding.tolerance)
     bound_digits = (digits or FLOAT_DIGITS) + GUARD_DIGITS
     return ProvedSVD(
         u=list(map(list, zip(*proof.round_vectors(proof.vectors, digits)))),
@@ -119,20 +136,28 @@ def svd(a: TableLike, full: bool = False, digits: int | None = None) -> ProvedSV
 
 
 def build_eigen_problem(rows: NumberRows, eps: float = EPS) -> Eigenproblem:
-    """Return the problem for a validated square matrix that is symmetric to the precision `eps`."""
+    """Return the problem for a validated square matrix that is Hermitian to the precision `eps`."""
     check_proof_order(len(rows), len(rows))
-    return RationalProblem(symmetrize_exactly(rows, eps))
+    if is_complex := has_complex_entry(rows):
+        rows = embed_hermitian_matrix(rows, eps)
+    return RationalProblem(symmetrize_exactly(rows, eps), is_complex=is_complex)
 
 
 def prove_svd(rows: NumberRows, rounding: Rounding, full: bool = False) -> Proof:
-    """Return a proof for the squared singular values, whose `vectors` are the left ones."""
+    """Return a proof for the squared singular values, whose `vectors` are the left ones.
+
+    For complex rows, it is the proof for their embedding.
+    """
+    check_proof_order(len(rows), len(rows[0]))
+    if is_complex := has_complex_entry(rows):
+        rows = embed_matrix(rows)
     row_count, column_count = len(rows), len(rows[0])
-    check_proof_order(row_count, column_count)
     a = convert_to_integer_matrix(rows)
     is_tall = row_count > column_count  # Then AᵀA is smaller than A Aᵀ.
     wide_rows = transpose_integers(a.numerators) if is_tall else a.numerators
     right_count = max(row_count, column_count) if full else 0
-    proof = prove_eigenpairs(GramProblem(wide_rows, a.denominator**2), [rounding], right_count)
+    problem = GramProblem(wide_rows, a.denominator**2, is_complex=is_complex)
+    proof = prove_eigenpairs(problem, [rounding], right_count)
     if is_tall:
         proof = replace(proof, vectors=proof.right_vectors, right_vectors=proof.vectors)
     return proof.normalize_signs()

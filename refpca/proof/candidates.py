@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import isqrt
 
 from ..core.compat import dot
+from ..core.complex_numbers import multiply_by_i
 from ..core.types import IntegerRows
 from ..exact.integers import transpose_integers
 from ..exact.products import compute_inner_products
@@ -98,6 +99,25 @@ def guess_complement(known: IntegerRows, size: int, count: int, bits: int) -> In
     return complement
 
 
+def guess_complex_basis(vectors: IntegerRows, bits: int) -> IntegerRows:
+    """Return k vectors that are orthonormal as complex ones, from 2k orthonormal real vectors.
+
+    This is Gram-Schmidt against each chosen x and J x, with the longest remainder chosen next.
+    """
+    basis: IntegerRows = []
+    for _ in range(len(vectors) // 2):
+        for unit in (basis[-1], multiply_by_i(basis[-1])) if basis else ():
+            vectors = [_subtract_projection(x, unit, bits) for x in vectors]
+        longest = max(vectors, key=lambda x: dot(x, x))
+        length = isqrt(dot(longest, longest)) or 1
+        basis.append([(t << bits) // length for t in longest])
+    return basis
+
+
 def _reflect_vector(x: list[int], unit_normal: list[int], bits: int) -> list[int]:
-    weight = 2 * dot(x, unit_normal) >> bits
-    return [t - (weight * u >> bits) for t, u in zip(x, unit_normal)]
+    return _subtract_projection(x, unit_normal, bits, factor=2)
+
+
+def _subtract_projection(x: list[int], unit: list[int], bits: int, factor: int = 1) -> list[int]:
+    weight = factor * dot(x, unit) >> bits
+    return [t - (weight * u >> bits) for t, u in zip(x, unit)]

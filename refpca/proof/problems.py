@@ -19,8 +19,11 @@ from .multiplicities import RationalMatrix, bound_distinct_eigenvalues, compute_
 class Eigenproblem(ABC):
     """A symmetric matrix B of the given `order`, which is irrational if it holds correlations.
 
-    `max_rank` is a known upper bound on the rank of B, or None.
+    `max_rank` is a known upper bound on the rank of B, or None. If `is_complex`, B is the real
+    embedding of a Hermitian matrix, and so has each eigenvalue twice.
     """
+
+    is_complex = False
 
     def __init__(self, order: int, max_rank: int | None) -> None:
         self.order = order
@@ -68,8 +71,11 @@ class Eigenproblem(ABC):
 class RationalProblem(Eigenproblem):
     """B is given exactly."""
 
-    def __init__(self, b: IntegerMatrix, max_rank: int | None = None) -> None:
+    def __init__(
+        self, b: IntegerMatrix, max_rank: int | None = None, is_complex: bool = False
+    ) -> None:
         super().__init__(len(b.numerators), max_rank)
+        self.is_complex = is_complex
         # In lowest terms the entries are shorter, which makes every product faster.
         divisor = gcd(b.denominator, *(gcd(*row) for row in b.numerators))
         numerators = [[x // divisor for x in row] for row in b.numerators]
@@ -85,8 +91,16 @@ class RationalProblem(Eigenproblem):
 class GramProblem(RationalProblem):
     """B = A Aᵀ / denominator, for an integer matrix A with the given rows."""
 
-    def __init__(self, rows: IntegerRows, denominator: int, max_rank: int | None = None) -> None:
-        super().__init__(IntegerMatrix(compute_gram_matrix(rows), denominator), max_rank)
+    def __init__(
+        self,
+        rows: IntegerRows,
+        denominator: int,
+        max_rank: int | None = None,
+        is_complex: bool = False,
+    ) -> None:
+        super().__init__(
+            IntegerMatrix(compute_gram_matrix(rows), denominator), max_rank, is_complex
+        )
         self.rows = rows
 
     def approximate_data(self, bits: int) -> IntegerRows:

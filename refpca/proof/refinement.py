@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cache
 from typing import overload
 
+from ..core.complex_numbers import embed_vectors
 from ..core.errors import ConvergenceError
 from ..core.types import IntegerRows, Matrix
 from ..linalg.conventions import get_leading_sign
@@ -16,7 +17,7 @@ from .bounds import (
     derive_right_vectors,
     enclose_eigenvalues,
 )
-from .candidates import MAX_BITS, generate_candidates, guess_complement
+from .candidates import MAX_BITS, generate_candidates, guess_complement, guess_complex_basis
 from .problems import Eigenproblem
 from .roundings import Rounding
 
@@ -109,7 +110,10 @@ def prove_eigenpairs(
     for candidate in generate_candidates(approximate_matrix):
         bits = candidate.bits
         b = approximate_matrix(bits)
-        clusters = enclose_eigenvalues(b, candidate.groups, bits)
+        groups = [
+            replace(g, vectors=_pair_vectors(g.vectors, problem, bits)) for g in candidate.groups
+        ]
+        clusters = enclose_eigenvalues(b, groups, bits)
         if not clusters or max(cluster.error for cluster in clusters) > tolerance:
             continue
         clusters = _decide_clusters(clusters, problem, roundings, b.denominator)
@@ -120,11 +124,21 @@ def prove_eigenpairs(
             right = derive_right_vectors(data, clusters, bits)
             if right.error > tolerance:
                 continue
-            right = _complete_basis(right, len(data[0]), max(right_count, problem.order), bits)
+            right = _complete_basis(right, problem, len(data[0]), right_count, bits)
             if right.error > tolerance:
                 continue
         return _assemble_proof(clusters, right, bits)
     raise ConvergenceError("the refinement of the proof", f"MAX_BITS={MAX_BITS} bits")
+
+
+def _pair_vectors(vectors: IntegerRows, problem: Eigenproblem, bits: int) -> IntegerRows:
+    """For a complex problem, replace candidate vectors by pairs (x, J x)."""
+    return embed_vectors(guess_complex_basis(vectors, bits)) if problem.is_complex else vectors
+
+
+def _is_simple(cluster: Cluster, problem: Eigenproblem) -> bool:
+    """Return whether the cluster is too small to hold two different eigenvalues."""
+    return len(cluster.vectors) == (2 if problem.is_complex else 1)
 
 
 def _decide_clusters(
@@ -155,7 +169,9 @@ def _decide_cluster(
             boundary = rounding.compute_boundary(below, above)
             is_narrow = (high - low) * BOUNDARY_TEST_MARGIN < abs(boundary) * rounding.tolerance
             return _narrow_cluster(cluster, problem, boundary) if is_narrow else None
-    if len(cluster.vectors) > 1:  # Most repeated values are rational, and then one of these.
+    if not _is_simple(
+        cluster, problem
+    ):  # Most repeated values are rational, and then one of these.
         midpoint = (low + high) / 2
         for d in 1, denominator:
             if narrowed := _narrow_cluster(cluster, problem, Fraction(round(midpoint * d), d)):
@@ -172,17 +188,20 @@ def _narrow_cluster(cluster: Cluster, problem: Eigenproblem, x: Fraction) -> Clu
 
 def _has_one_value_per_cluster(clusters: list[Cluster], problem: Eigenproblem, bits: int) -> bool:
     """Return True if the eigenvalues within each cluster are proved to be equal."""
-    if all(len(cluster.vectors) == 1 or cluster.low == cluster.high for cluster in clusters):
+    if all(_is_simple(cluster, problem) or cluster.low == cluster.high for cluster in clusters):
         return True
     return bits >= CHARPOLY_FALLBACK_BITS and problem.max_distinct_count <= len(clusters)
 
 
-def _complete_basis(known: BoundedVectors, size: int, count: int, bits: int) -> BoundedVectors:
-    """Extend the known vectors of `size` entries to `count` vectors."""
+def _complete_basis(
+    known: BoundedVectors, problem: Eigenproblem, size: int, min_count: int, bits: int
+) -> BoundedVectors:
+    """Extend the known vectors of `size` entries to max(min_count, problem.order) vectors."""
+    count = max(min_count, problem.order)
     missing_count = count - len(known.vectors)
     if not missing_count:
         return known
-    complement = guess_complement(known.vectors, size, count, bits)
+    complement = _pair_vectors(guess_complement(known.vectors, size, count, bits), problem, bits)
     if list(map(len, complement)) != [size] * missing_count:
         return BoundedVectors([], Fraction(1))  # This error exceeds every tolerance.
     error = bound_complement_error(known, complement, bits)
