@@ -7,12 +7,13 @@ from functools import cached_property
 from itertools import chain, repeat
 from math import frexp, ldexp, sumprod
 
+from ...core.complex_numbers import embed_vectors, interleave_parts, is_embedding
 from ...core.floats import MAX_EXACT_INTEGER
+from ...core.progress import report_progress
 from ...core.types import IntegerRows, Matrix, NumberRows, Vector
 from ...exact.integers import IntegerMatrix, convert_to_integer_matrix, mirror_lower_triangle
 from ...exact.products import compute_inner_products
 from ...exact.rounding import compute_ratio_exponent, round_up_root, shift_ratio
-from ..progress import report_progress
 
 # These lengths fill three and two of the 30-bit digits of CPython's integers.
 MATRIX_BITS = 88  # The length of a matrix's largest entry.
@@ -69,7 +70,7 @@ def convert_rows(rows: NumberRows) -> FixedMatrix:
 
 
 def convert_rational_matrix(matrix: IntegerMatrix, is_exact: bool = True) -> FixedMatrix:
-    """Return a rational matrix, rounded down to MATRIX_BITS.
+    """Return a rational matrix, truncated to MATRIX_BITS, so that -x stays the negative of x.
 
     Unless `is_exact`, each entry may already have a relative error of 2^-(MATRIX_BITS + 1).
     """
@@ -79,7 +80,9 @@ def convert_rational_matrix(matrix: IntegerMatrix, is_exact: bool = True) -> Fix
         return FixedMatrix(rows, ZERO_MATRIX_UNIT, 0)
     shift = MATRIX_BITS - compute_ratio_exponent(largest, matrix.denominator)
     factor, divisor = shift_ratio((1, matrix.denominator), shift)
-    integers = [[x * factor // divisor for x in row] for row in rows]
+    integers = [
+        [x * factor // divisor if x > 0 else -(-x * factor // divisor) for x in row] for row in rows
+    ]
     entry_error = 2  # One unit for the error that the entry had, and one for rounding it.
     if is_exact:
         entry_error = int(any(x * factor % divisor for row in rows for x in row))
@@ -109,11 +112,21 @@ def multiply_vectors(matrix: IntegerRows, vectors: IntegerRows) -> IntegerRows:
 
 def compute_gram_rows(vectors: IntegerRows) -> IntegerRows:
     """Return the symmetric matrix of the vectors' inner products."""
-    lower: IntegerRows = [[] for _ in vectors]
-    for start in range(0, len(vectors), VECTORS_PER_BLOCK):
-        report_progress("Gram matrix", 1 - (1 - start / len(vectors)) ** 2)
-        block = vectors[start : start + VECTORS_PER_BLOCK]
-        products = compute_inner_products(vectors[start:], block, lower=True)
+    if not is_embedding(vectors):
+        return mirror_lower_triangle(_compute_lower_products(vectors, vectors))
+    # The Gram matrix of pairs (x, J x) is an embedding too, so its even rows give the odd ones.
+    parts = [_compute_lower_products(vectors[::2], vectors[start::2]) for start in (0, 1)]
+    rows = embed_vectors(list(map(interleave_parts, *parts)))
+    return mirror_lower_triangle([row[: i + 1] for i, row in enumerate(rows)])
+
+
+def _compute_lower_products(left: IntegerRows, right: IntegerRows) -> IntegerRows:
+    """Return left[i]·right[j] for j ≤ i."""
+    lower: IntegerRows = [[] for _ in left]
+    for start in range(0, len(left), VECTORS_PER_BLOCK):
+        report_progress("Gram matrix", 1 - (1 - start / len(left)) ** 2)
+        block = right[start : start + VECTORS_PER_BLOCK]
+        products = compute_inner_products(left[start:], block, lower=True)
         for row, entries in zip(lower[start:], products):
             row += entries
-    return mirror_lower_triangle(lower)
+    return lower

@@ -11,10 +11,11 @@ from fractions import Fraction
 from math import ceil, floor, fsum, hypot, isfinite, ldexp, sqrt, sumprod
 from operator import mul
 
+from ...core.complex_numbers import is_embedding, multiply_by_i
+from ...core.progress import report_progress
 from ...core.types import IntegerRows, Matrix, Vector
 from ...exact.rounding import round_up_root
 from ...linalg.vectors import orthogonalize_vector
-from ..progress import report_progress
 from .fixed_point import (
     VECTOR_BITS,
     FixedMatrix,
@@ -90,8 +91,13 @@ def _factor_deflated_matrix(b: Matrix, basis: Matrix, test: InertiaTest) -> tupl
     count, sign = len(basis), float(test.sign)
     rows: Matrix = []
     pivots: Vector = []
+    is_complex = is_embedding(basis) and is_embedding(b)
     for i, (b_row, v_row) in enumerate(zip(b, zip(*basis))):
         report_progress("inertia test", (i / len(b)) ** 3)
+        if is_complex and i % 2:  # L is an embedding too, with a real diagonal.
+            rows.append([*multiply_by_i(rows[-1]), 0.0])
+            pivots.append(pivots[-1])
+            continue
         row = list(v_row)
         for entry, earlier_row, pivot in zip(b_row, rows, pivots):
             row.append((-sign * entry - dot(row, earlier_row)) / pivot)

@@ -22,6 +22,7 @@ from heapq import nlargest
 from math import ceil
 
 from ...core.limits import MAX_ORACLE_ORDER
+from ...core.progress import report_progress
 from ...core.types import IntegerRows, Matrix, NumberRows
 from ...exact.integers import IntegerMatrix
 from ...linalg.eigen import eigen
@@ -34,7 +35,6 @@ from ...proof.problems import build_pca_problem
 from ...proof.refinement import Proof, prove_eigenpairs
 from ...proof.roundings import Rounding, bound_square_root
 from ...stats.scatter import MatrixScatter, Scatter
-from ..progress import report_progress
 from .certificates import certify_eigenvalues, certify_singular_values
 from .fixed_point import (
     MATRIX_BITS,
@@ -177,7 +177,7 @@ class SingularProblem(CertifiedProblem):
         vector_sets: dict[int, VectorSet] = {}
         images: dict[int, IntegerRows] = {}
         for side in sorted((0, 1), key=lambda side: sides[side] is None):
-            vectors = sides[side] or _orthonormalize_images(images[side])
+            vectors = sides[side] or self.orthonormalize_images(images[side])
             vector_sets[side] = build_vector_set(vectors)
             leading = vector_sets[side].integers[:count]
             images[1 - side] = multiply_vectors(factors[side].integers, leading)
@@ -196,6 +196,10 @@ class SingularProblem(CertifiedProblem):
         given = factors[side], factors[1 - side], evidence.sides[side], evidence.sums[1 - side]
         worst = nlargest(WORST_RESIDUAL_COUNT, range(len(values)), key=residuals.__getitem__)
         return max(bound_best_residual(*given, index, values[index]) for index in worst)
+
+    def orthonormalize_images(self, images: IntegerRows) -> Matrix:
+        """Return candidate vectors for the side that is not given."""
+        return _orthonormalize_images(images)
 
     def certify_values(self, evidence: Evidence, which: str) -> Iterator[Spectrum]:
         return certify_singular_values(self.matrix, self.transposed, evidence)
@@ -266,13 +270,20 @@ class WideCovarianceProblem(CertifiedProblem):
 
 def build_symmetric_problem(rows: NumberRows, ulp: float) -> Problem:
     """Return the problem for (A + Aᵀ) / 2. Raise DataError unless A is symmetric to this `ulp`."""
+    matrix = convert_symmetric_matrix(rows, ulp)
+    return SymmetricProblem(matrix, lambda: prove_symmetric_matrix(rows, ulp))
+
+
+def convert_symmetric_matrix(rows: NumberRows, ulp: float) -> FixedMatrix:
+    """Return (A + Aᵀ) / 2 in fixed point."""
     if rows == transpose_matrix(rows):
-        matrix = convert_rows(rows)
-    else:
-        matrix = convert_rational_matrix(symmetrize_exactly(rows, ulp))
-    return SymmetricProblem(
-        matrix, lambda: prove_eigenpairs(build_eigen_problem(rows, ulp), [Rounding(PROOF_DIGITS)])
-    )
+        return convert_rows(rows)
+    return convert_rational_matrix(symmetrize_exactly(rows, ulp))
+
+
+def prove_symmetric_matrix(rows: NumberRows, ulp: float) -> Proof:
+    """Return the proof for (A + Aᵀ) / 2; for complex rows, for that of their embedding."""
+    return prove_eigenpairs(build_eigen_problem(rows, ulp), [Rounding(PROOF_DIGITS)])
 
 
 def build_covariance_problem(scatter: Scatter) -> Problem:

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import floor
 
+from ...core.complex_numbers import embed_vectors, split_parts
 from ...core.types import IntegerRows, Matrix
+from ...exact.integers import mirror_lower_triangle
 from ...exact.rounding import round_up_root
 from .fixed_point import (
     VECTOR_BITS,
@@ -49,10 +51,15 @@ class VectorSet:
 
 
 def build_vector_set(vectors: Matrix) -> VectorSet:
-    """Round the vectors, and compute their Gram matrix exactly."""
+    """Round the vectors, and compute their Gram matrix exactly.
+
+    If the entries are `complex`, the integers are their parts, and the Gram matrix holds moduli.
+    """
+    if is_complex := isinstance(vectors[0][0], complex):
+        vectors = list(map(split_parts, vectors))
     integers, are_exact = zip(*map(convert_vector, vectors))
     rounding_error = 0 if all(are_exact) else (round_up_root(len(vectors[0])) + 1) // 2
-    gram = compute_gram_rows(list(integers))
+    gram = (_compute_gram_moduli if is_complex else compute_gram_rows)(list(integers))
     max_length = round_up_root(max(row[i] for i, row in enumerate(gram)))
     for i, row in enumerate(gram):
         row[i] -= UNIT_SQUARE
@@ -61,6 +68,17 @@ def build_vector_set(vectors: Matrix) -> VectorSet:
     j = max(range(len(gram)), key=lambda j: abs(gram[i][j]))
     worst_entry = i, j, Fraction(gram[i][j], UNIT_SQUARE)
     return VectorSet(list(integers), rounding_error, max_length, gram_error, worst_entry)
+
+
+def _compute_gram_moduli(vectors: IntegerRows) -> IntegerRows:
+    """Return the modulus of each complex inner product, rounded up. The diagonal is exact."""
+    gram = compute_gram_rows(embed_vectors(vectors))
+    return mirror_lower_triangle(
+        [
+            [round_up_root(re * re + im * im) for re, im in zip(row[: 2 * i + 1 : 2], row[1::2])]
+            for i, row in enumerate(gram[::2])
+        ]
+    )
 
 
 @dataclass(frozen=True)

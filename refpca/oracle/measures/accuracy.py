@@ -6,6 +6,7 @@ from fractions import Fraction
 from math import asin, atan2, hypot, inf, log10, nextafter, pi, sqrt, sumprod
 from sys import float_info
 
+from ...core.complex_numbers import split_parts
 from ...core.types import Matrix, Vector
 from ...exact.decimals import make_decimal_context
 from ...linalg.vectors import multiply_matrices
@@ -63,7 +64,11 @@ def _measure_angles(candidate: Candidate, assessment: Assessment) -> Vector:
     spectrum, scale = assessment.spectrum, assessment.limits.scale
     vectors, basis = [pair for pair in zip(candidate.sides, spectrum.bases) if pair[0]][-1]
     relative_values = [float(x.estimate / scale) for x in spectrum.values]
-    coordinate_values = relative_values[: len(basis)] + [0.0]
+    coordinate_values = relative_values
+    if vectors and isinstance(vectors[0][0], complex):  # The basis is that of the real embedding.
+        vectors = list(map(split_parts, vectors))
+        coordinate_values = [value for value in relative_values for _ in range(2)]
+    coordinate_values = coordinate_values[: len(basis)] + [0.0]
     width = 2 * round_to_float(assessment.limits.threshold / scale)
     angles = []
     for index, vector in zip(assessment.indices, vectors or ()):
