@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ..io.output import OutputFiles
 from ..oracle.conformance.gallery import build_gallery
-from ..oracle.conformance.options import COMPLEX_TASKS, EmptyDomainError
+from ..oracle.conformance.options import EmptyDomainError
 from ..oracle.tasks import TASKS
 from .case_files import write_case
 from .conform import add_case_options, build_case_options
@@ -20,7 +20,7 @@ def configure_parser(parser: ArgumentParser) -> None:
 
 def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Write every case of the task, or of all tasks."""
-    all_tasks = COMPLEX_TASKS if args.field == "complex" else TASKS
+    all_tasks = [name for name, task in TASKS.items() if args.field in task.fields]
     cases = []
     for task in [args.task] if args.task else all_tasks:
         with suppress(EmptyDomainError):

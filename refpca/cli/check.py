@@ -1,21 +1,23 @@
 """`refpca check`: the verdict on one result of another program."""
 
-__lazy_modules__ = ["refpca.cli.conform"]
+__lazy_modules__ = ["refpca.cli.case_files", "refpca.io.tables.complex_matrix"]
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from ..core.complex_numbers import FIELDS, decode_pairs, has_complex_entry
 from ..core.errors import DataError
 from ..core.precision import PRECISIONS
+from ..core.progress import progress_observer
 from ..core.types import Parameter
 from ..io.output import OutputFiles
+from ..io.tables.complex_matrix import read_complex_matrix
 from ..oracle.diagnosis.verdict import ORDER_NAMES
-from ..oracle.progress import progress_observer
 from ..oracle.tasks import TASKS, Task
 from ..oracle.tasks.task import Reply, ReplyKeyError, Request, parse_json_object
 from ..reporting.formatting import format_cell
-from .conform import read_case
-from .inputs import add_error_notes, build_table_options, open_table
+from .case_files import read_case
+from .inputs import add_error_notes, build_table_options, open_input, open_table
 from .options import add_model_options, add_rotation_options, add_table_options
 from .progress import status_line
 from .results import CommandResult, format_json
@@ -40,6 +42,8 @@ OPTIONS = {
     "method": ("--rotation", None),
     "normalize": ("--no-normalize", True),
 }
+# The options that select or name columns, which a complex matrix does not have.
+LAYOUT_OPTIONS = ("columns", "exclude", "labels", "header", "missing", "transpose")
 
 
 def configure_parser(parser: ArgumentParser) -> None:
@@ -56,6 +60,11 @@ def configure_parser(parser: ArgumentParser) -> None:
     )
     add("--min-digits", type=float, metavar="N", help="the correct digits required of each value")
     add("--which", choices=ORDER_NAMES, help="which eigenvalues are given (default: largest)")
+    add(
+        "--field",
+        choices=FIELDS,
+        help="that of the table's cells, such as 1.5-2i (default: that of the result's vectors)",
+    )
     add("--json", action="store_true", help="print JSON")
     add_model_options(parser)
     add_rotation_options(parser)
@@ -65,7 +74,7 @@ def configure_parser(parser: ArgumentParser) -> None:
 def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Judge the result, whose keys say which task it answers. Only a pass has the status 0."""
     reply = _read_reply(args.result)
-    request, notes = _read_request(_identify_task(reply, args), args)
+    request, notes = _read_request(_identify_task(reply, args), reply, args)
     task = TASKS[request["task"]]
     try:
         task.validate_reply_keys(reply)
@@ -117,8 +126,10 @@ def _convert_model_description(description: Reply) -> Reply:
     return reply
 
 
-def _read_request(task: Task, args: Namespace) -> tuple[Request, list[str]]:
+def _read_request(task: Task, reply: Reply, args: Namespace) -> tuple[Request, list[str]]:
     """Return the request, and notes on how its table was read."""
+    if args.field not in (None, *task.fields):
+        raise DataError("--field", f"the task {task.name} takes only real input")
     if args.data.endswith(".json"):
         request = read_case(args.data, None).request
         if TASKS[request["task"]].reply_keys != task.reply_keys:
@@ -126,6 +137,8 @@ def _read_request(task: Task, args: Namespace) -> tuple[Request, list[str]]:
                 args.data, f"this case is for the task {request['task']}, not {task.name}"
             )
         return request, []
+    if (args.field or _infer_field(task, reply)) == "complex":
+        return {"task": task.name, task.input_key: _read_complex_table(args)}, []
     has_samples = task.input_key == "data"
     options = build_table_options(args)
     if not has_samples:  # In a matrix, a row of sums or an entry of -999 is data like any other.
@@ -135,6 +148,24 @@ def _read_request(task: Task, args: Namespace) -> tuple[Request, list[str]]:
     with open_table(args.data, args, options=options) as table:
         rows = table.read_samples("drop" if has_samples else "refuse").rows
     return {"task": task.name, task.input_key: rows}, table.build_notes()
+
+
+def _infer_field(task: Task, reply: Reply) -> str:
+    """Return "complex" if the task allows it, and a vector of the reply has an entry [re, im]."""
+    parts = [decode_pairs(reply.get(key)) for key in task.reply_keys]
+    rows = [row for part in parts if isinstance(part, list) for row in part if type(row) is list]
+    return "complex" if "complex" in task.fields and has_complex_entry(rows) else "real"
+
+
+def _read_complex_table(args: Namespace) -> list[list[complex]]:
+    for name in LAYOUT_OPTIONS:
+        if getattr(args, name):
+            reason = "this option does not apply to a complex matrix: omit it, or give --field real"
+            raise DataError(f"--{name}", reason)
+    options = build_table_options(args)
+    options.is_complex = True
+    with open_input(args.data) as (file, source):
+        return read_complex_matrix(file, source, options)
 
 
 def _collect_options(task: Task, args: Namespace) -> dict[str, Parameter]:

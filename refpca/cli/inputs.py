@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from io import BufferedReader
 
 from ..core.containers import Container
 from ..core.types import Vector
@@ -36,6 +37,15 @@ def build_table_options(args: Namespace) -> TableOptions:
 
 
 @contextmanager
+def open_input(path: str) -> Iterator[tuple[BufferedReader, str]]:
+    """Open a file, or standard input for the path -. Yield it and its name for messages."""
+    is_standard_input = path == "-"
+    descriptor_or_path = sys.stdin.fileno() if is_standard_input else path
+    with open(descriptor_or_path, "rb", closefd=not is_standard_input) as file:
+        yield file, "standard input" if is_standard_input else path
+
+
+@contextmanager
 def open_table(
     path: str,
     args: Namespace,
@@ -52,10 +62,8 @@ def open_table(
     """
     options = options or build_table_options(args)
     options.keep_empty_columns = keep_empty_columns
-    is_standard_input = path == "-"
-    descriptor_or_path = sys.stdin.fileno() if is_standard_input else path
-    with open(descriptor_or_path, "rb", closefd=not is_standard_input) as file:
-        table = TableReader(file, "standard input" if is_standard_input else path, options)
+    with open_input(path) as (file, source):
+        table = TableReader(file, source, options)
         status_line.track_rows(lambda: table.row_count)
         with add_error_notes(table.build_omission_notes):
             yield table

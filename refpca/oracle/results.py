@@ -8,11 +8,12 @@ from fractions import Fraction
 from functools import wraps
 from sys import float_info
 
+from ..core.complex_numbers import convert_complex_table, has_complex_entry
 from ..core.conversion import convert_series, convert_table
 from ..core.errors import DataError
 from ..core.labels import get_names, match_labels
 from ..core.limits import check_table_shape
-from ..core.types import Label, Matrix, TableLike, VectorLike
+from ..core.types import ArrayLike, Label, Matrix, VectorLike
 from .report import Report
 
 
@@ -33,17 +34,25 @@ def read_vector(data: VectorLike, name: str, labels: list[Label] | None = None) 
 
 
 def read_matrix(
-    data: TableLike,
+    data: ArrayLike,
     name: str,
     labels: list[Label] | None = None,
     row_labels: list[Label] | None = None,
+    allow_complex: bool = False,
 ) -> Matrix:
-    """Return the part `name` as floats. Labeled axes are ordered as `labels` and `row_labels`."""
+    """Return the part `name` as floats. Labeled axes are ordered as `labels` and `row_labels`.
+
+    With `allow_complex`, every entry is a `complex` if any is.
+    """
     try:
-        table = convert_table(data, name, check_shape=check_table_shape)
+        convert = convert_complex_table if allow_complex else convert_table
+        table = convert(data, name, check_shape=check_table_shape)
+        entry_type: ArrayLike = (
+            complex if allow_complex and has_complex_entry(table.rows) else float
+        )
         rows = _reorder_by_labels(table.rows, table.row_labels, row_labels, name)
         order = _reorder_by_labels(list(range(table.shape[1])), table.labels, labels, name)
-        return [list(map(float, map(row.__getitem__, order))) for row in rows]
+        return [list(map(entry_type, map(row.__getitem__, order))) for row in rows]
     except DataError as error:
         raise MalformedResultError(error.location, error.reason)
     except OverflowError:

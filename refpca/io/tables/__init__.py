@@ -13,6 +13,8 @@ Stage two turns records into samples:
     screening      summary rows and fill values
     matrices       covariance matrices
 
+`complex_matrix` is a second stage of its own, for a bare matrix of complex numbers.
+
 Both use `options` and `cells`, and `reader` joins them. Whatever a file leaves ambiguous is a
 TableError that names the option which resolves it. Lines and columns are numbered from 1.
 """

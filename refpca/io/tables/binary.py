@@ -18,7 +18,7 @@ from .options import TableError, TableOptions
 BYTES_PER_DOUBLE = 8
 
 
-def read_array(array: ArrayLike) -> Iterator[Record]:
+def read_array(array: ArrayLike, allow_complex: bool = False) -> Iterator[Record]:
     """Yield the field names, if there are any, and then each row. A vector is one column.
 
     A float's text reads back exactly, so no digit is lost.
@@ -27,7 +27,7 @@ def read_array(array: ArrayLike) -> Iterator[Record]:
     if array.ndim not in ((1,) if names else (1, 2)):
         remedy = "reshape it to one row for each sample"
         raise TableError(f"the array has the shape {array.shape}", remedy=remedy)
-    if not names and array.dtype.kind not in "biuf":
+    if not names and array.dtype.kind not in ("biufc" if allow_complex else "biuf"):
         raise TableError(f"the array holds values of type {array.dtype}, not real numbers")
     check_array_shape(array.shape)
     time_fields = [j for j in range(len(names)) if array.dtype[j].kind in "Mm"]

@@ -16,6 +16,7 @@ class TableOptions:
     missing_values: Sequence[str] = ()  # Besides the usual spellings.
     keep_fill_values = False  # Take an outlier such as -999 as a number.
     is_matrix: bool | None = False  # Whether it is a covariance matrix. With None, one is refused.
+    is_complex = False  # Whether an array may be complex, for `read_complex_matrix`.
     array_name: str | None = None  # In an .npz file.
     sheet_name: str | None = None  # In place of the first visible sheet.
     is_transposed = False  # Whether the file has a variable in each row.

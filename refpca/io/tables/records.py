@@ -156,7 +156,7 @@ class RecordSource:
         self.has_header = bool(array.dtype.names)
         if self.has_header and options.is_transposed:  # The first field may hold names or data.
             self.has_header = None
-        return read_array(array)
+        return read_array(array, options.is_complex)
 
     def _transpose_records(self, records: Iterable[Record]) -> Iterator[Record]:
         """Return the columns as records. The whole file is held in memory."""

@@ -101,6 +101,8 @@ class TextFile:
     def _select_delimiter(self, texts: list[str]) -> str:
         if self._options.delimiter:
             return self._options.delimiter
+        if self._options.is_complex:  # The spaces in 1 + 2i are no delimiters.
+            texts = [text.replace(" + ", "+").replace(" - ", "-") for text in texts]
         uncommented = [text for text in texts if not self._is_comment(text)]
         return infer_delimiter(uncommented or texts, self._options.decimal_mark == ",")
 

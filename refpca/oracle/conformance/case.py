@@ -5,6 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from ...core.complex_numbers import FIELDS as FIELDS
+from ...core.complex_numbers import Rows as Rows
+from ...core.complex_numbers import convert_complex_table, decode_pairs, has_complex_entry
 from ...core.conversion import validate_matrix
 from ...core.errors import DataError, ParameterError
 from ...core.parameters import validate_choice, validate_integer
@@ -13,10 +16,6 @@ from ...core.types import JSONValue
 from ..report import Report
 from ..tasks import TASKS
 from ..tasks.task import Reply, Request, Task
-
-FIELDS = ("real", "complex")
-
-type Rows = list[list[JSONValue]]  # Of floats, or of complex numbers.
 
 
 class FailureKind(StrEnum):
@@ -188,10 +187,7 @@ def decode_rows(matrix: JSONValue, field: str) -> Rows:
     if field == "real":
         validate_matrix(matrix)
         return matrix
-    pairs = [[x if isinstance(x, list) and len(x) == 2 else [x, 0] for x in row] for row in matrix]
-    for part in 0, 1:
-        validate_matrix([[pair[part] for pair in row] for row in pairs])
-    return [[complex(*pair) for pair in row] for row in pairs]
+    return [list(map(complex, row)) for row in convert_complex_table(decode_pairs(matrix)).rows]
 
 
 def parse_request(request: Request, name: str, probes: str) -> Case:
@@ -202,7 +198,10 @@ def parse_request(request: Request, name: str, probes: str) -> Case:
     if not isinstance(matrix, list):
         raise DataError("", f"a request for {task.name} needs rows under {task.input_key!r}")
     validate_completeness_options(task, options)
-    field = validate_choice("field", options.get("field", "real"), FIELDS)
+    rows = [row for row in decode_pairs(matrix) if isinstance(row, list)]
+    if "complex" in task.fields and has_complex_entry(rows):
+        options.setdefault("field", "complex")
+    field = validate_choice("field", options.get("field", "real"), task.fields)
     return Case(name, probes, task, decode_rows(matrix, field), options)
 
 

@@ -8,11 +8,12 @@ Jacobi's methods attain that accuracy. These tests only select cases, so floats 
 
 from math import hypot, sqrt, sumprod
 
+from ...core.complex_numbers import embed_matrix
 from ...core.precision import get_precision
 from ...core.types import Matrix
 from ...linalg.cholesky import factor_positive_definite
 from ...linalg.vectors import transpose_matrix
-from .case import Case, Rows
+from .case import Case
 
 ERROR_MARGIN = 100  # A stable method's relative error is taken to be at most this times ulp / σ.
 # The Gram matrix resolves no σ below the first. No σ above the second is demanded, so that
@@ -24,7 +25,7 @@ def is_relative_accuracy_attainable(case: Case) -> bool:
     """Return whether a stable method can give every value the case's "min_digits" digits."""
     ulp = get_precision(case.options.get("precision", "double")).ulp
     sigma = min(max(ERROR_MARGIN * ulp * 10 ** case.options["min_digits"], MIN_SIGMA), MAX_SIGMA)
-    a = _embed_complex_matrix(case.rows) if case.options.get("field") == "complex" else case.rows
+    a = embed_matrix(case.rows) if case.options.get("field") == "complex" else case.rows
     columns = transpose_matrix(a)
     is_diagonal = not any(x for i, row in enumerate(a) for j, x in enumerate(row) if i != j)
     match case.task.name:
@@ -38,15 +39,6 @@ def is_relative_accuracy_attainable(case: Case) -> bool:
             centered = [[x - mean for x in column] for column, mean in zip(columns, means)]
             return _are_independent(centered, sigma)
     return True  # A covariance is a sum, whose error is judged against its two variances.
-
-
-def _embed_complex_matrix(rows: Rows) -> Matrix:
-    """Return the real matrix with [[re, -im], [im, re]] for each entry. It has each value twice."""
-    return [
-        [part for x in row for part in ((x * unit).real, -(x * unit).imag)]
-        for row in rows
-        for unit in (1, -1j)
-    ]
 
 
 def _are_independent(vectors: Matrix, sigma: float, norm: float | None = None) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...core.types import Parameter
+from ..complex_generators import generate_complex_gallery
 from ..generators import SWITCH_SIZES, CaseInput, MatrixGenerator
 from ..tasks import TASKS
 from .case import Case
@@ -35,7 +36,12 @@ def generate_cases(
 def build_gallery(options: CaseOptions) -> list[Case]:
     """Return the cases in the domain. Of those with one name, the first is kept."""
     cases: dict[str, Case] = {}
-    for case_input in _generate_inputs(options):
+    case_inputs = _generate_inputs(options)
+    if options.field == "complex":
+        generator, order = options.create_generator(options.seed), options.clamp_order(FAMILY_ORDER)
+        symmetric = INPUT_RULES[options.task].symmetric
+        case_inputs = generate_complex_gallery(generator, case_inputs, order, symmetric)
+    for case_input in case_inputs:
         if case_input.name not in cases:
             case = options.build_case(case_input)
             if options.admits_case(case):

@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass, replace
 
+from ...core.complex_numbers import FIELDS
 from ...core.errors import ParameterError
 from ...core.parameters import validate_choice, validate_integer, validate_real
 from ...core.precision import get_precision
 from ..generators import CaseInput, MatrixGenerator
 from ..tasks import TASKS
 from ..tasks.task import Request, Task
-from .case import FIELDS, Case, validate_completeness_options
+from .case import Case, validate_completeness_options
 from .conditioning import is_relative_accuracy_attainable
 from .domain import Domain
-
-COMPLEX_TASKS = ("eigen", "svd")
 
 
 class EmptyDomainError(ValueError):
@@ -49,12 +48,11 @@ class CaseOptions(Domain):
         get_precision(self.precision)
         if type(self.seed) is not int:
             validate_integer("seed", self.seed)
-        is_complex = validate_choice("field", self.field, FIELDS) == "complex"
-        if is_complex and self.task not in COMPLEX_TASKS:
+        if validate_choice("field", self.field, FIELDS) not in TASKS[self.task].fields:
             raise ParameterError("field", f"'real' for the task {self.task}", self.field)
 
     def create_generator(self, seed: int) -> MatrixGenerator:
-        """Return a source of matrices of this precision and field."""
+        """Return a source of matrices of this precision."""
         return MatrixGenerator(seed, self.precision)
 
     def build_case(self, case_input: CaseInput, families: tuple[str, ...] = ()) -> Case:

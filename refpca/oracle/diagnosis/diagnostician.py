@@ -11,8 +11,9 @@ from fractions import Fraction
 from itertools import product
 from math import hypot, isclose
 
-from ...core.types import Matrix
-from ...linalg.vectors import scale_to_unit_length, transpose_matrix
+from ...core.complex_numbers import flatten_vector
+from ...core.types import Matrix, Vector
+from ...linalg.vectors import transpose_matrix
 from ..bounds.problems import Problem, Sides
 from ..bounds.residuals import Evidence
 from ..measures.assessment import (
@@ -25,6 +26,7 @@ from ..measures.assessment import (
 )
 from ..measures.criteria import Criteria, Limits, round_to_float
 from ..report import Report
+from .complex_mistakes import LENGTH_CAUSE, generate_conjugations, has_unconjugated_norms
 from .conventions import (
     SEPARATION,
     Fit,
@@ -161,7 +163,7 @@ class Diagnostician:
         if self._are_only_null_vectors_wrong():
             return Diagnosis([NULL_VECTOR_CAUSE])
         values = list(map(round_to_float, candidate.values))
-        vectors = [vector for side in candidate.sides for vector in side or ()]
+        vectors = [flatten_vector(vector) for side in candidate.sides for vector in side or ()]
         diagnosis = None
         for number_format in detect_number_formats(values, vectors, self.criteria):
             format_causes = [number_format.cause] if number_format.cause else []
@@ -304,18 +306,30 @@ def generate_transpositions(candidate: Candidate) -> Iterator[tuple[list[str], C
 def _generate_repairs(
     candidate: Candidate, order: list[int], variances: list[Fraction]
 ) -> Iterator[tuple[list[str], Sides]]:
-    """Yield the vectors in this order, with each transposition and any scaling undone."""
+    """Yield the vectors in this order, with each transposition, conjugation and scaling undone."""
     for causes, transposed in generate_transpositions(candidate):
         if transposed.get_shapes() != candidate.get_shapes():
             continue
-        sides = transposed.reorder_pairs(order).sides
-        yield causes, sides
-        lengths = [hypot(*vector) for vector in [side for side in sides if side][-1]]
-        cause = "the vectors do not have unit length"
-        leading = zip(lengths[:SCREENING_COUNT], map(round_to_float, variances))
-        if len(sides) == 1 and all(isclose(x * x, value, rel_tol=1e-3) for x, value in leading):
-            cause = "these are loadings (vectors times √variance), not unit vectors"
-        yield [*causes, cause], [side and list(map(scale_to_unit_length, side)) for side in sides]
+        for conjugations, sides in generate_conjugations(transposed.reorder_pairs(order).sides):
+            yield causes + conjugations, sides
+            scaled = [side and list(map(_scale_to_unit_length, side)) for side in sides]
+            yield [*causes, *conjugations, _describe_lengths(sides, variances)], scaled
+
+
+def _scale_to_unit_length(vector: Vector) -> Vector:
+    length = hypot(*flatten_vector(vector)) or 1.0
+    return [x / length for x in vector]
+
+
+def _describe_lengths(sides: Sides, variances: list[Fraction]) -> str:
+    """Return the cause of vectors that are right apart from their lengths."""
+    leading = [side for side in sides if side][-1][:SCREENING_COUNT]
+    pairs = zip([hypot(*flatten_vector(v)) for v in leading], map(round_to_float, variances))
+    if len(sides) == 1 and all(isclose(x * x, value, rel_tol=1e-3) for x, value in pairs):
+        return "these are loadings (vectors times √variance), not unit vectors"
+    if has_unconjugated_norms(sides):
+        return LENGTH_CAUSE
+    return "the vectors do not have unit length"
 
 
 def _has_skipped_value(candidate: Candidate, assessment: Assessment) -> bool:

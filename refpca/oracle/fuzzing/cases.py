@@ -5,6 +5,7 @@ from itertools import count
 
 from ...core.precision import get_precision
 from ...core.types import Matrix
+from ..complex_generators import COMPLEX_VARIANTS
 from ..conformance.case import Case, list_magnitudes
 from ..conformance.domain import INPUT_RULES, InputRules
 from ..conformance.options import CaseOptions
@@ -62,6 +63,8 @@ def generate_random_cases(options: CaseOptions) -> Iterator[Case]:
         name = f"fuzz-{options.seed}-{index}"
         generator = options.create_generator(options.seed * CASES_PER_SEED + index)
         shape, families = _choose_structure(generator, options, index)
+        if options.field == "complex":
+            families += (generator.draw_choice(list(COMPLEX_VARIANTS)),)
         if not options.is_selected(name, families, shape):
             continue
         spec = MatrixSpec(*shape, rules.symmetric, 2 * generator.reach // rules.degree)
@@ -125,5 +128,8 @@ def _draw_matrix(generator: MatrixGenerator, spec: MatrixSpec, families: tuple[s
     if spec.symmetric:
         rows = mirror_upper_triangle(rows)
     for perturbation in perturbations:
-        rows = PERTURBATIONS[perturbation](generator, spec, rows)
+        if perturbation in COMPLEX_VARIANTS:
+            rows = COMPLEX_VARIANTS[perturbation](generator, rows, spec.symmetric)
+        else:
+            rows = PERTURBATIONS[perturbation](generator, spec, rows)
     return rows

@@ -1,16 +1,28 @@
-"""The task "eigen": the eigenvalues and eigenvectors of a symmetric matrix."""
+"""The task "eigen": the eigenvalues and eigenvectors of a symmetric or Hermitian matrix."""
 
-__lazy_modules__ = ["refpca.oracle.generators", "refpca.proof.answers"]
+__lazy_modules__ = [
+    "refpca.oracle.bounds.complex_problems",
+    "refpca.oracle.generators",
+    "refpca.proof.answers",
+]
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...core.conversion import convert_table
+from ...core.complex_numbers import (
+    Rows,
+    convert_complex_table,
+    decode_pairs,
+    decode_real_values,
+    encode_pairs,
+    has_complex_entry,
+)
 from ...core.limits import check_matrix_order
 from ...core.parameters import validate_choice
-from ...core.types import TableLike, VectorLike
+from ...core.types import ComplexTableLike, JSONValue, Parameter, VectorLike
 from ...proof.answers import eigen
-from ..bounds.problems import build_symmetric_problem
+from ..bounds.complex_problems import build_hermitian_problem
+from ..bounds.problems import Problem, build_symmetric_problem
 from ..diagnosis.diagnostician import Mistakes
 from ..diagnosis.verdict import ORDER_NAMES, compute_required_order, judge_candidate
 from ..generators import CaseInput, MatrixGenerator, make_wilkinson_matrix
@@ -18,26 +30,28 @@ from ..measures.assessment import Candidate
 from ..measures.criteria import EIGEN_MARK, build_criteria
 from ..report import Report
 from ..results import make_assertion, read_matrix, read_vector, reject_malformed_result
+from .complex_input import add_real_part_rival, promote_to_complex
 from .task import VALUE_OPTION_KEYS, Reply, Request, Task
 
 
 @reject_malformed_result
 def check_eigen(
-    a: TableLike,
+    a: ComplexTableLike,
     values: VectorLike,
-    vectors: TableLike | None = None,
+    vectors: ComplexTableLike | None = None,
     *,
     which: str = "largest",
     precision: str = "double",
     tolerance: float | None = None,
     min_digits: float | None = None,
 ) -> Report:
-    """Judge k eigenvalues of a symmetric matrix, and their vectors if they are given.
+    """Judge k eigenvalues of a symmetric or Hermitian matrix, and their vectors if they are given.
 
     Args:
-        a: an n x n matrix, symmetric up to rounding, with n ≤ 2,000.
+        a: an n x n matrix, real symmetric or complex Hermitian up to rounding, with n ≤ 2,000.
         values: k ≤ n values, the most extreme first.
-        vectors: k unit vectors of n entries, one in each row.
+        vectors: k unit vectors of n entries, one in each row: a @ vectors[k] is
+            values[k] * vectors[k].
         which: the values are the "largest", the "smallest", or the largest in "magnitude".
         precision: "double" or "single", the format that the program computed in.
         tolerance: the error allowed relative to the largest value, in place of LAPACK's mark.
@@ -51,26 +65,48 @@ def check_eigen(
     >>> check_eigen([[2, 1], [1, 2]], [1.0], which="smallest").ok
     True
     """
-    table = convert_table(a, square=True, check_shape=check_matrix_order)
+    table = convert_complex_table(a, square=True, check_shape=check_matrix_order)
     criteria = build_criteria(EIGEN_MARK, len(table.rows), precision, tolerance, min_digits)
     criteria = replace(criteria, which=validate_choice("which", which, ORDER_NAMES))
-    problem = build_symmetric_problem(table.rows, criteria.precision.ulp)
-    side = None if vectors is None else read_matrix(vectors, "vectors", table.labels)
-    candidate = Candidate(read_vector(values, "values"), [side])
-    return judge_candidate(problem, candidate, criteria, Mistakes()).report
+
+    def build_problem(rows: Rows) -> Problem:
+        build = build_hermitian_problem if has_complex_entry(rows) else build_symmetric_problem
+        return build(rows, criteria.precision.ulp)
+
+    problem = build_problem(table.rows)  # Invalid input is reported before an invalid result.
+    side = (
+        None
+        if vectors is None
+        else read_matrix(vectors, "vectors", table.labels, allow_complex=True)
+    )
+    rows, sides = promote_to_complex(table.rows, [side])
+    if rows is not table.rows:  # A real matrix has complex vectors.
+        problem = build_problem(rows)
+    candidate = Candidate(read_vector(values, "values"), sides)
+    mistakes = add_real_part_rival(Mistakes(), rows, build_problem, criteria)
+    return judge_candidate(problem, candidate, criteria, mistakes).report
 
 
 assert_eigen = make_assertion(check_eigen)
 
 
+def check_json_parts(
+    a: JSONValue, values: JSONValue, vectors: JSONValue, **options: Parameter
+) -> Report:
+    """As `check_eigen`, for JSON in which a complex number is [re, im]."""
+    return check_eigen(
+        decode_pairs(a), decode_real_values(values), decode_pairs(vectors), **options
+    )
+
+
 def compute_reference(request: Request) -> Reply:
     """Return the proved reply, in the order that the request's "which" asks for."""
-    answer = eigen(request["matrix"])
+    answer = eigen(decode_pairs(request["matrix"]))
     which = validate_choice("which", request.get("which", "largest"), ORDER_NAMES)
     order = compute_required_order([lower for lower, _ in answer.bounds], which)
     return {
         "values": [answer.values[k] for k in order],
-        "vectors": [answer.vectors[k] for k in order],
+        "vectors": encode_pairs(answer.vectors[k] for k in order),
         "multiplicities": [answer.multiplicities[k] for k in order],
         "proved": True,
     }
@@ -104,9 +140,10 @@ def generate_cases(generator: MatrixGenerator) -> Iterator[CaseInput]:
 TASK = Task(
     name="eigen",
     input_key="matrix",
+    fields=("real", "complex"),
     reply_keys=("values", "vectors"),
     option_keys=(*VALUE_OPTION_KEYS, "which"),
     generate_cases=generate_cases,
     compute_reference=compute_reference,
-    check=check_eigen,
+    check=check_json_parts,
 )

@@ -1,15 +1,28 @@
 """The task "svd": the singular value decomposition of any matrix."""
 
-__lazy_modules__ = ["refpca.oracle.generators", "refpca.proof.answers"]
+__lazy_modules__ = [
+    "refpca.oracle.bounds.complex_problems",
+    "refpca.oracle.generators",
+    "refpca.proof.answers",
+]
 
 from collections.abc import Iterator
 
-from ...core.conversion import convert_table
+from ...core.complex_numbers import (
+    Rows,
+    conjugate_rows,
+    convert_complex_table,
+    decode_pairs,
+    decode_real_values,
+    encode_pairs,
+    has_complex_entry,
+)
 from ...core.limits import check_table_shape
-from ...core.types import TableLike, VectorLike
+from ...core.types import ComplexTableLike, JSONValue, Parameter, VectorLike
 from ...linalg.vectors import transpose_matrix
 from ...proof.answers import svd
-from ..bounds.problems import SingularProblem
+from ..bounds.complex_problems import build_complex_singular_problem
+from ..bounds.problems import Problem, SingularProblem
 from ..diagnosis.conventions import ValueConvention
 from ..diagnosis.diagnostician import Mistakes
 from ..diagnosis.verdict import judge_candidate
@@ -18,6 +31,7 @@ from ..measures.assessment import Candidate
 from ..measures.criteria import SVD_MARK, build_criteria, compute_square_root
 from ..report import Report
 from ..results import make_assertion, read_matrix, read_vector, reject_malformed_result
+from .complex_input import add_real_part_rival, promote_to_complex
 from .task import VALUE_OPTION_KEYS, Reply, Request, Task
 
 SQUARES = ValueConvention("these are squares of the singular values", compute_square_root)
@@ -26,10 +40,10 @@ MISTAKES = Mistakes(lambda: [SQUARES])
 
 @reject_malformed_result
 def check_svd(
-    a: TableLike,
-    u: TableLike,
+    a: ComplexTableLike,
+    u: ComplexTableLike,
     s: VectorLike,
-    vt: TableLike,
+    vt: ComplexTableLike,
     *,
     precision: str = "double",
     tolerance: float | None = None,
@@ -40,20 +54,30 @@ def check_svd(
     The keyword arguments and the errors are those of `check_eigen`.
 
     Args:
-        a: an m x n matrix, with min(m, n) ≤ 2,000.
+        a: a real or complex m x n matrix, with min(m, n) ≤ 2,000.
         u: m x k, or m x m, or None.
         s: the k largest singular values, largest first.
-        vt: k x n, or n x n, or None.
+        vt: k x n, or n x n, or None. If it is complex, it is the conjugate transpose Vᴴ.
 
     >>> check_svd([[3, 0], [0, -4]], None, [4, 3], [[0, 1], [1, 0]]).ok
     True
     """
-    table = convert_table(a, check_shape=check_table_shape)
+    table = convert_complex_table(a, check_shape=check_table_shape)
     criteria = build_criteria(SVD_MARK, max(table.shape), precision, tolerance, min_digits)
-    left = None if u is None else transpose_matrix(read_matrix(u, "u", None, table.row_labels))
-    right = None if vt is None else read_matrix(vt, "vt", table.labels)
-    candidate = Candidate(read_vector(s, "s"), [left, right])
-    report = judge_candidate(SingularProblem(table.rows), candidate, criteria, MISTAKES).report
+    left = (
+        None
+        if u is None
+        else transpose_matrix(read_matrix(u, "u", None, table.row_labels, allow_complex=True))
+    )
+    right = (
+        None
+        if vt is None
+        else conjugate_rows(read_matrix(vt, "vt", table.labels, allow_complex=True))
+    )
+    rows, sides = promote_to_complex(table.rows, [left, right])
+    candidate = Candidate(read_vector(s, "s"), sides)
+    mistakes = add_real_part_rival(MISTAKES, rows, _build_problem, criteria)
+    report = judge_candidate(_build_problem(rows), candidate, criteria, mistakes).report
     if min(candidate.values, default=0) < 0:
         report.violations.append("negative singular value")
         report.causes = ["a singular value is negative: its sign belongs in a vector"]
@@ -63,13 +87,27 @@ def check_svd(
 assert_svd = make_assertion(check_svd)
 
 
+def _build_problem(rows: Rows) -> Problem:
+    return (
+        build_complex_singular_problem(rows) if has_complex_entry(rows) else SingularProblem(rows)
+    )
+
+
+def check_json_parts(
+    a: JSONValue, u: JSONValue, s: JSONValue, vt: JSONValue, **options: Parameter
+) -> Report:
+    """As `check_svd`, for JSON in which a complex number is [re, im]."""
+    a, u, vt = map(decode_pairs, (a, u, vt))
+    return check_svd(a, u, decode_real_values(s), vt, **options)
+
+
 def compute_reference(request: Request) -> Reply:
     """Return the proved reply."""
-    answer = svd(request["matrix"])
+    answer = svd(decode_pairs(request["matrix"]))
     return {
-        "u": answer.u,
+        "u": encode_pairs(answer.u),
         "s": answer.s,
-        "vt": answer.vt,
+        "vt": encode_pairs(answer.vt),
         "multiplicities": answer.multiplicities,
         "proved": True,
     }
@@ -97,9 +135,10 @@ def generate_cases(generator: MatrixGenerator) -> Iterator[CaseInput]:
 TASK = Task(
     name="svd",
     input_key="matrix",
+    fields=("real", "complex"),
     reply_keys=("u", "s", "vt"),
     option_keys=VALUE_OPTION_KEYS,
     generate_cases=generate_cases,
     compute_reference=compute_reference,
-    check=check_svd,
+    check=check_json_parts,
 )

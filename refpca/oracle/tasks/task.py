@@ -33,6 +33,7 @@ class Task:
     Attributes:
         name: the value of a request's "task".
         input_key: the request key that holds the input matrix.
+        fields: the kinds of input that it takes, of "real" and "complex".
         reply_keys: the parts of a complete reply.
         optional_keys: further parts, which are checked when they are given.
         option_keys: the request keys that are keyword arguments of `check`.
@@ -43,6 +44,7 @@ class Task:
 
     name: str
     input_key: str
+    fields: tuple[str, ...] = ("real",)
     reply_keys: tuple[str, ...]
     optional_keys: tuple[str, ...] = ()
     option_keys: tuple[str, ...] = ("precision",)
