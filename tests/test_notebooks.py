@@ -49,5 +49,6 @@ def test_example_notebook_displays_each_result(monkeypatch):
     outputs = {cell.id: cell.outputs[-1].data for cell in notebook.cells if cell.get("outputs")}
     assert "<mn>3.93494186</mn>" in outputs["solution"]["text/html"]
     assert "<svg" in outputs["figure"]["image/svg+xml"]
-    for name in "summary", "verdict", "fuzzing":
-        assert "<table>" in outputs[name]["text/html"], name
+    assert "<td>98.37%</td>" in outputs["summary"]["text/html"]
+    assert "the divisor is n = 5" in outputs["verdict"]["text/html"]
+    assert re.search(r"[1-9]\d* passed, [1-9]\d* failed", outputs["fuzzing"]["text/html"])
