@@ -18,7 +18,7 @@ from .heat_maps import draw_loading_heat_map, factors, loadings
 from .images import bands
 from .monitoring import draw_contributions, draw_control_charts
 from .samples import biplot, principal_axes, scores
-from .spectra import draw_parallel_analysis, scree
+from .spectra import draw_cross_validation, draw_parallel_analysis, scree
 from .svg import Figure
 from .triangle import ternary
 from .variables import draw_correlation_circle, draw_loading_curves
@@ -33,6 +33,7 @@ __all__ = [
     "draw_contributions",
     "draw_control_charts",
     "draw_correlation_circle",
+    "draw_cross_validation",
     "draw_loading_curves",
     "draw_loading_heat_map",
     "draw_parallel_analysis",

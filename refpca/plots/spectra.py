@@ -5,10 +5,11 @@ __lazy_modules__ = [
     "refpca.decomposition.fields.eof",
     "refpca.decomposition.fields.eof_model",
     "refpca.decomposition.mixtures.factorization",
+    "refpca.decomposition.pca.cross_validation",
 ]
 
 from itertools import accumulate, takewhile
-from math import hypot
+from math import hypot, log10
 
 from ..core.errors import ParameterError
 from ..core.types import Vector, VectorLike
@@ -17,17 +18,19 @@ from ..decomposition.fields.eof import EOF
 from ..decomposition.fields.eof_model import EOFModel
 from ..decomposition.mixtures.factorization import Factorization
 from ..decomposition.model import PCAModel
+from ..decomposition.pca.cross_validation import CrossValidation
 from ..decomposition.pca.estimator import PCA
 from .arguments import convert_floats
 from .axes import Axes, create_axes
 from .colors import BLUE, GRAY, RED
 from .geometry import Interval, enclose_values
 from .svg import Figure
-from .ticks import compute_ticks
+from .ticks import Tick, compute_ticks, format_number
 
 type Decomposition = PCA | PCAModel | EOF | EOFModel | Decorrelation | Factorization
 
 MAX_COMPONENTS = 60
+MAX_LINEAR_RATIO = 100  # Errors that differ by a larger factor get a logarithmic axis.
 
 
 def scree(model: Decomposition) -> Figure:
@@ -71,6 +74,31 @@ def draw_parallel_analysis(observed: VectorLike, threshold: VectorLike) -> Figur
     axes.draw_legend({"observed": BLUE, "random data": RED})
     leading = list(takewhile(lambda pair: pair[0] > pair[1], zip(eigenvalues, thresholds)))
     axes.figure.draw_caption(f"Leading eigenvalues above those of random data: {len(leading)}.")
+    return axes.figure
+
+
+def draw_cross_validation(validation: CrossValidation) -> Figure:
+    """Draw the prediction error against the number of components, and mark the chosen number.
+
+    Raises:
+        ValueError: if `validation` is not a result of `refpca.cross_validate_pca`.
+    """
+    if not isinstance(validation, CrossValidation):
+        raise ParameterError("validation", "a result of cross_validate_pca", type(validation))
+    heights, count = validation.errors, validation.n_components
+    y, y_ticks = enclose_values([0.0, *heights]), None
+    if max(heights) > MAX_LINEAR_RATIO * min(heights) > 0:
+        heights = list(map(log10, heights))
+        y = enclose_values(heights)
+        exponents = [tick.value for tick in compute_ticks(y, integers=True)]
+        y_ticks = [Tick(e, format_number(float(f"1e{e:.0f}"))) for e in exponents]
+    axes = create_axes("Cross-validation", Interval(-0.5, len(heights) - 0.5), y)
+    x_ticks = compute_ticks(Interval(0, len(heights) - 1), 12, integers=True)
+    axes.draw_frame("number of components", "mean squared prediction error", x_ticks, y_ticks)
+    axes.draw_curve(enumerate(heights), BLUE)
+    axes.figure.draw_markers(axes.map_points(enumerate(heights)), BLUE, 5)
+    axes.figure.draw_markers([axes.map_point(count, heights[count])], RED, 10)
+    axes.draw_legend({"held-out cells": BLUE, f"chosen: {count}": RED})
     return axes.figure
 
 
