@@ -41,8 +41,13 @@ from .decomposition.mixtures.unmixing import unmix_samples as unmix_samples
 from .decomposition.model import PCAModel as PCAModel
 from .decomposition.monitoring import Contributions as Contributions
 from .decomposition.monitoring import ControlLimits as ControlLimits
+from .decomposition.pca.cross_validation import CrossValidation as CrossValidation
+from .decomposition.pca.cross_validation import cross_validate_pca as cross_validate_pca
 from .decomposition.pca.estimator import PCA as _PCA
 from .decomposition.pca.imputation import impute_missing as impute_missing
+from .decomposition.resampling.bootstrap import run_bootstrap as run_bootstrap
+from .decomposition.resampling.result import Bootstrap as Bootstrap
+from .decomposition.resampling.result import ConfidenceIntervals as ConfidenceIntervals
 from .exact.berkowitz import charpoly as charpoly
 from .io.models import load as load
 from .io.models import save as save

@@ -36,14 +36,17 @@ class Evaluation:
 
 
 def minimize_above_bound[E: Evaluation](
-    evaluate: Callable[[Vector], E], start: Vector, bound: float
+    evaluate: Callable[[Vector], E], start: Vector, bound: float, tolerance: float = 0.0
 ) -> E:
-    """Return the evaluation at a local minimum with every x ≥ bound, converged to rounding."""
+    """Return the evaluation at a local minimum with every x ≥ bound, converged to rounding.
+
+    With a `tolerance`, the last step is the one from a gradient of that size.
+    """
     current = evaluate([max(x, bound) for x in start])
     for _ in range(MAX_ITERATIONS):
         slope = max([abs(min(g, x - bound)) for x, g in zip(current.x, current.gradient)])
         step = _compute_step(current, bound, min(slope, MAX_BOUND_DISTANCE))
-        is_last_step = slope <= current.rounding_error  # Convergence is quadratic.
+        is_last_step = slope <= max(current.rounding_error, tolerance)  # Convergence is quadratic.
         length = MAX_STEP / max(MAX_STEP, max(map(abs, step)))
         while True:
             updated = evaluate([max(x + length * s, bound) for x, s in zip(current.x, step)])

@@ -23,7 +23,7 @@ from .model import FactorModel, build_factor_fit, count_degrees_of_freedom
 if TYPE_CHECKING:
     from typing import Self
 
-    from ...core.types import Matrix, TableLike, VectorLike
+    from ...core.types import Matrix, TableLike, Vector, VectorLike
     from .correlation_input import Correlations
 
 
@@ -95,8 +95,13 @@ class FactorAnalysis(Estimator):
         return n_factors, validate_choice("method", self.method, EXTRACTION_METHODS)
 
 
-def fit_factor_model(correlations: Correlations, n_factors: int, method: str) -> FactorModel:
-    """Return the unrotated model of `n_factors` factors, fitted by the method of this name."""
+def fit_factor_model(
+    correlations: Correlations, n_factors: int, method: str, only_start: Vector | None = None
+) -> FactorModel:
+    """Return the unrotated model of `n_factors` factors, fitted by the method of this name.
+
+    `only_start` is as for `extract_factors`.
+    """
     variable_count = len(correlations.matrix)
     max_count = compute_max_factor_count(variable_count)
     if n_factors > max_count:
@@ -118,7 +123,7 @@ def fit_factor_model(correlations: Correlations, n_factors: int, method: str) ->
     else:
         remedy = "maximum likelihood cannot fit it, but the method principal_axis can"
         raise IndefiniteMatrixError(correlations.negative_eigenvalue, remedy)
-    misfit = extract_factors(EXTRACTION_METHODS[method], matrix, unexplained, n_factors)
+    misfit = extract_factors(EXTRACTION_METHODS[method], matrix, unexplained, n_factors, only_start)
     return FactorModel(build_factor_fit(correlations, inverse, misfit, method))
 
 

@@ -26,6 +26,7 @@ START_SPREAD = 0.6  # Further starts lie up to this fraction below the upper bou
 START_PRIMES = (2, 3, 5, 7, 11)  # One for each scattered start.
 MAX_HEYWOOD_STARTS = 12
 HEYWOOD_START_RATIO = 0.05  # Of the upper bound on the uniqueness.
+WARM_START_TOLERANCE = 1e-4  # One more Newton step leaves an error of about its square.
 
 
 class UnidentifiedModelError(DataError):
@@ -167,25 +168,31 @@ class Misfit(Evaluation):
 
 
 def extract_factors(
-    method: Method, correlation: Matrix, unexplained: Vector, n_factors: int
+    method: Method,
+    correlation: Matrix,
+    unexplained: Vector,
+    n_factors: int,
+    only_start: Vector | None = None,
 ) -> Misfit:
     """Return the least misfit that any start reaches, with no uniqueness below its bound.
 
     `unexplained` holds an upper bound on each uniqueness, below which the starts lie.
+    `only_start` replaces them: the uniquenesses of a similar matrix, such as a resample's source.
 
     Raises:
         UnidentifiedModelError: if nearby loadings fit equally well.
         ConvergenceError: if the iteration reaches its limit.
     """
     bound = method.compute_parameter(method.min_uniqueness)
+    tolerance = WARM_START_TOLERANCE if only_start else 0.0
 
     def minimize_misfit(uniquenesses: Vector) -> Misfit:
         start = list(map(method.compute_parameter, uniquenesses))
         return minimize_above_bound(
-            lambda x: Misfit(method, correlation, n_factors, x), start, bound
+            lambda x: Misfit(method, correlation, n_factors, x), start, bound, tolerance
         )
 
-    first_start = [(1 - n_factors / (2 * len(unexplained))) * u for u in unexplained]
+    first_start = only_start or [(1 - n_factors / (2 * len(unexplained))) * u for u in unexplained]
     best = minimize_misfit(first_start)
 
     # Local minima arise if a uniqueness is at its bound, or another factor competes with the last.
@@ -193,7 +200,8 @@ def extract_factors(
         v - method.baseline for v in best.values[n_factors - 1 : n_factors + 1]
     ]
     has_competitor = next_excess > COMPETING_FACTOR_RATIO * last_excess
-    if bound in best.x or has_competitor or len(unexplained) <= MAX_ALWAYS_RESTARTED_VARIABLES:
+    is_small = len(unexplained) <= MAX_ALWAYS_RESTARTED_VARIABLES
+    if not only_start and (bound in best.x or has_competitor or is_small):
         starts = list(generate_starts(unexplained))
         for start in starts + list(generate_heywood_starts(first_start, best)):
             try:

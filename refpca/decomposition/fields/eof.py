@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from typing import Self
 
     from ...core.types import ArrayLike, FramesLike, Matrix, Number, Vector
+    from ..axes import Standardization
     from .grids import Mask
 
 
@@ -105,8 +106,8 @@ class EOF(Estimator):
         scatter = compute_scatter(stream, options.center, False, 1)
         centering = build_standardization(scatter)
         if scale:
-            weights = check_overflow([w / (s or 1) for w, s in zip(weights, centering.deviations)])
-        scatter = _weight_columns(scatter, weights)
+            weights = divide_by_deviations(weights, centering)
+        scatter = weight_columns(scatter, weights)
         pca_model = fit_pca_model(scatter, options)
 
         field = Field(mask, centering, weights, list(centering.standardize_rows(rows)))
@@ -176,7 +177,12 @@ def _convert_weights(weights: ArrayLike, mask: Mask) -> Vector:
     return values
 
 
-def _weight_columns(scatter: Scatter, weights: Vector) -> Scatter:
+def divide_by_deviations(weights: Vector, centering: Standardization) -> Vector:
+    """Return the weights that also scale each cell that varies."""
+    return check_overflow([w / (s or 1) for w, s in zip(weights, centering.deviations)])
+
+
+def weight_columns(scatter: Scatter, weights: Vector) -> Scatter:
     """Return the exact scatter of the table whose column j is multiplied by weights[j]."""
     if weights.count(1) == len(weights):
         return scatter

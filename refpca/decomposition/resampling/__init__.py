@@ -1,0 +1,1 @@
+"""The bootstrap: confidence intervals from refits of resampled rows. It needs CPython."""

@@ -1,0 +1,177 @@
+"""The percentile bootstrap of a fitted model's loadings and variances.
+
+1. Draw a resample: as many rows as the data have, with replacement.
+2. Fit it, starting from the full fit, and match it to that fit in rotation, order and sign.
+3. Repeat. Each number's interval lies between two quantiles of its values.
+"""
+
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from itertools import batched, chain
+from math import erfc, sqrt, sumprod
+from random import Random
+
+from ...core.errors import ConvergenceError, DataError, IndefiniteMatrixError, ParameterError
+from ...core.limits import MAX_CELLS, check_size_limit
+from ...core.parameters import (
+    validate_choice,
+    validate_flag,
+    validate_integer,
+    validate_probability,
+)
+from ...core.workers import run_tasks, validate_job_count
+from ...reporting.formatting import make_numbered_names
+from ...rotation.continuation import Convention
+from ...rotation.driver import DEFAULT_OPTIONS, ROTATION_METHODS
+from ...stats.distributions import invert_f_survival
+from ..factors.model import FactorModel
+from ..model import PCAModel
+from .draws import draw_counts
+from .matching import ReferenceFit, ReferenceRotation
+from .refits import Refit, Solution
+from .result import Bootstrap, ConfidenceIntervals
+
+MIN_BLOCK_COUNT = 4  # Fewer blocks have too few different resamples.
+MAX_RESAMPLES = 1_000_000
+MAX_FAILURE_RATE = 0.05  # The resamples that fail are not typical, so leaving them out is a bias.
+
+# The k variances and then the k x p loadings, with whether each component swapped; or an error.
+type Outcome = tuple[array[float], list[bool]] | str
+
+
+@dataclass
+class BootstrapOptions:
+    """The validated arguments of `run_bootstrap`. An invalid one raises ParameterError."""
+
+    n_resamples: int
+    rotation: str | None
+    normalize: bool
+    confidence: float
+    block_length: int | None
+    seed: int
+    n_jobs: int | None
+
+    def __post_init__(self) -> None:
+        self.n_resamples = validate_integer("n_resamples", self.n_resamples, 2, MAX_RESAMPLES)
+        if self.rotation is not None:
+            validate_choice("rotation", self.rotation, ROTATION_METHODS)
+        self.normalize = validate_flag("normalize", self.normalize)
+        self.confidence = validate_probability("confidence", self.confidence)
+        if self.block_length is not None:
+            self.block_length = validate_integer("block_length", self.block_length, 1)
+        self.seed = validate_integer("seed", self.seed)
+        self.n_jobs = validate_job_count(self.n_jobs)
+
+
+def compute_intervals(
+    model: PCAModel | FactorModel,
+    unrotated: Solution,
+    refit: Refit,
+    weights: list[int],
+    options: BootstrapOptions,
+) -> Bootstrap:
+    """Return the bootstrap of an unrotated model, whose rows have these frequency weights."""
+    block_length = options.block_length or 1
+    _check_block_length(block_length, weights)
+    k, p = len(unrotated.loadings), model.n_features_in_
+    quantity, remedy = "the number of resampled loadings", "use fewer components or resamples"
+    check_size_limit(options.n_resamples * k * p, quantity, MAX_CELLS, remedy)
+    rotation = None
+    if options.rotation:
+        model, rotation = _rotate_model(model, options.rotation, options.normalize)
+
+    reference = ReferenceFit(unrotated, rotation, model.loadings_)
+    task = partial(_run_resample, refit, reference, weights, block_length, options.seed)
+    outcomes = run_tasks(task, options.n_resamples, options.n_jobs, "resample")
+    errors = [outcome for outcome in outcomes if isinstance(outcome, str)]
+    if len(errors) > MAX_FAILURE_RATE * len(outcomes):
+        reason = f"{len(errors)} of {len(outcomes)} resamples have no fit, and more than "
+        raise DataError("", f"{reason}{MAX_FAILURE_RATE:.0%} would bias the intervals: {errors[0]}")
+    samples, swaps = zip(*(outcome for outcome in outcomes if not isinstance(outcome, str)))
+
+    tail = compute_tail_probability(options.confidence, sum(weights) / block_length)
+    low, high = zip(*(compute_quantile_pair(values, tail) for values in zip(*samples)))
+    low_loadings, high_loadings = (
+        list(map(list, batched(ends[k:], p, strict=True))) for ends in (low, high)
+    )
+    return Bootstrap(
+        ConfidenceIntervals(model.loadings_, low_loadings, high_loadings),
+        ConfidenceIntervals(model.explained_variance_, list(low[:k]), list(high[:k])),
+        [sum(flags) / len(flags) for flags in zip(*swaps)],
+        options.confidence,
+        options.n_resamples,
+        len(errors),
+        block_length,
+        model.get_feature_names_out(),
+        model.feature_names_in_ or make_numbered_names("V", p),
+        tail,
+    )
+
+
+def _run_resample(
+    refit: Refit,
+    reference: ReferenceFit,
+    weights: list[int],
+    block_length: int,
+    seed: int,
+    index: int,
+) -> Outcome:
+    counts = draw_counts(Random(f"{seed} {index}"), weights, block_length)
+    try:
+        loadings, swaps = reference.match_solution(refit.fit_resample(counts))
+    except (DataError, IndefiniteMatrixError, ConvergenceError) as error:
+        return str(error)
+    variances = [sumprod(loading, loading) for loading in loadings]
+    return array("d", chain(variances, *loadings)), swaps
+
+
+def compute_tail_probability(confidence: float, block_count: float) -> float:
+    """Return the probability to cut from each end: (1 - confidence) / 2, or less with few blocks.
+
+    For a mean of m independent blocks, plain percentiles amount to a normal quantile and the
+    divisor m. This probability gives Student's quantile and the divisor m - 1 instead.
+    """
+    t_square = invert_f_survival(1 - confidence, 1, block_count - 1)
+    return erfc(sqrt(t_square * block_count / (block_count - 1) / 2)) / 2
+
+
+def compute_quantile_pair(values: Iterable[float], tail: float) -> tuple[float, float]:
+    """Return the quantiles at `tail` and 1 - `tail`. The i-th of N values lies at i / (N + 1).
+
+    >>> compute_quantile_pair(range(1, 8), 0.3125)
+    (2.5, 5.5)
+    """
+    ordered = sorted(values)
+    index, fraction = divmod(max(tail * (len(ordered) + 1) - 1, 0), 1)
+    i = int(index)
+    low = ordered[i] + fraction * (ordered[i + 1] - ordered[i])
+    return low, ordered[-1 - i] + fraction * (ordered[-2 - i] - ordered[-1 - i])
+
+
+def _check_block_length(block_length: int, weights: list[int]) -> None:
+    row_count = sum(weights)
+    if row_count < MIN_BLOCK_COUNT:
+        raise DataError("", f"the bootstrap needs at least {MIN_BLOCK_COUNT} rows; got {row_count}")
+    if block_length > 1 and max(weights) > 1:
+        raise ParameterError("block_length", "1 for weighted rows", block_length)
+    if block_length * MIN_BLOCK_COUNT > row_count:
+        requirement = f"at most {row_count // MIN_BLOCK_COUNT}, to leave {MIN_BLOCK_COUNT} blocks"
+        raise ParameterError("block_length", requirement, block_length)
+
+
+def _rotate_model(
+    model: PCAModel | FactorModel, method: str, normalize: bool
+) -> tuple[PCAModel | FactorModel, ReferenceRotation]:
+    """Return the rotated model, and the rotation from which each resample's is to start."""
+    indices = list(range(model.n_features_in_))
+    if isinstance(model, PCAModel):
+        indices = sorted(set(indices) - set(model.constant_columns_))
+        if (rank := len(model.get_measurable_basis())) < model.n_components_:
+            requirement = f"at most {rank}, the rank of the data, for a rotated bootstrap"
+            raise ParameterError("n_components", requirement, model.n_components_)
+    rotated = model.rotated(normalize, method=method)
+    searched = model.rotated(normalize) if method == "promax" else rotated  # It refines Varimax.
+    convention = Convention(method, normalize, DEFAULT_OPTIONS.get(method, {}))
+    return rotated, ReferenceRotation(convention, searched.rotation_ or [], indices)
