@@ -1,11 +1,14 @@
 """`refpca efa`: exploratory factor analysis, with what a paper reports of it."""
 
+__lazy_modules__ = ["refpca.cli.resampling", "refpca.decomposition.resampling.bootstrap"]
+
 import os
 import warnings
 from argparse import ArgumentParser, Namespace
 from math import isnan
 
 from .. import plots
+from ..core.containers import Container
 from ..core.errors import IndefiniteMatrixWarning
 from ..core.types import Matrix
 from ..decomposition.factors.correlation_input import (
@@ -19,6 +22,7 @@ from ..decomposition.factors.extraction import EXTRACTION_METHODS
 from ..decomposition.factors.factorability import compute_kmo, run_bartlett_test
 from ..decomposition.factors.model import FactorModel, format_test
 from ..decomposition.factors.parallel_analysis import ParallelAnalysis, run_parallel_analysis
+from ..decomposition.resampling.bootstrap import resample_factors
 from ..io.output import OutputFiles
 from ..io.tables import Row, TableReader
 from ..reporting.formatting import format_count
@@ -26,10 +30,12 @@ from ..stats.descriptive import correlation_matrix, mean, std
 from .inputs import add_column_names, open_table
 from .options import (
     add_covariance_option,
+    add_resampling_options,
     add_result_options,
     add_rotation_options,
     add_table_options,
 )
+from .resampling import build_bootstrap_options, describe_bootstrap
 from .results import (
     CommandResult,
     JSONObject,
@@ -66,9 +72,9 @@ def configure_parser(parser: ArgumentParser) -> None:
     add_covariance_option(parser)
     add("--n-samples", type=int, metavar="N", help="the number of rows behind the correlations")
     add("--pairwise", action="store_true", help="use incomplete rows for the pairs that they have")
-    add("--seed", type=int, default=0, help="of the parallel analysis (default: 0)")
     add("--scores", metavar="FILE", help="write the regression scores as CSV")
     add_result_options(parser)
+    add_resampling_options(parser)
     add_table_options(parser)
 
 
@@ -78,6 +84,8 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
         raise ValueError(f"-k must be at least 1; got {args.k}")
     if args.covariance and args.n_samples is None and args.k is None:
         raise ValueError("give -k, or --n-samples so that parallel analysis can choose it")
+    if args.covariance and args.bootstrap:
+        raise ValueError("--bootstrap needs all the rows, which --covariance does not give")
     has_figures = bool(args.report or args.figures)
     outputs.protect_inputs(args.file)
     with open_table(args.file, args) as table:
@@ -87,11 +95,19 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
         diagnostics = Diagnostics(correlations, args.seed, args.k is None or has_figures)
         n_factors = diagnostics.choose_factor_count() if args.k is None else args.k
         model = fit_factor_model(correlations, n_factors, args.method)
+        bootstrap = None
+        if args.bootstrap:
+            values = [row.values for row in rows if not row.is_dropped]
+            correlate = correlate_pairwise if args.pairwise else None
+            options = build_bootstrap_options(args)
+            bootstrap = resample_factors(model, args.method, values, options, correlate=correlate)
         if args.rotation:
             model = model.rotated(args.normalize, method=args.rotation)
 
         notes = table.build_notes() + build_method_notes(model, args)
         document = prepend_notes(notes + diagnostics.format_sentences(model), model.summary())
+        if bootstrap:
+            document.blocks += bootstrap.summary().blocks
         if scores_file:
             write_scores(scores_file, model, table.label_names, rows)
         if has_figures:
@@ -101,6 +117,8 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
         return CommandResult(document.text())
     fields = get_attributes(model, MODEL_ATTRIBUTES) | diagnostics.describe_results()
     fields |= {"method": args.method, "rotation": args.rotation, "normalize": args.normalize}
+    if bootstrap:
+        fields |= describe_bootstrap(bootstrap)
     return CommandResult(format_json(fields | describe_table(table) | {"notes": notes}))
 
 
@@ -110,19 +128,27 @@ def read_correlations(table: TableReader, args: Namespace) -> tuple[Correlations
         named_matrix = add_column_names(table.read_matrix(), table)
         return convert_correlation_matrix(named_matrix, args.n_samples), []
     if not args.pairwise:
-        rows = list(table.read_rows(include_dropped=True)) if args.scores else []
+        rows = list(table.read_rows(include_dropped=True)) if args.scores or args.bootstrap else []
         stream = (row.values for row in rows or table.read_rows() if not row.is_dropped)
         return correlate_rows(add_column_names(stream, table)), rows
 
     rows = list(table.read_rows("partial", include_dropped=True))
     values = [row.values for row in rows if not row.is_dropped]
+    return correlate_pairwise(values, table.names, args.n_samples), rows
+
+
+def correlate_pairwise(
+    values: Matrix, names: list[str] | None = None, n_samples: int | None = None
+) -> Correlations:
+    """Return the correlations of rows with gaps. By default, n is the fewest rows of any pair."""
     with warnings.catch_warnings(action="ignore", category=IndefiniteMatrixWarning):
-        matrix = correlation_matrix(add_column_names(values, table), pairwise=True)
+        matrix = correlation_matrix(Container(values, (), (None, names)), pairwise=True)
     columns = [[x for x in column if not isnan(x)] for column in zip(*values)]
-    n_samples = count_fewest_pairs(values) if args.n_samples is None else args.n_samples
+    if n_samples is None:
+        n_samples = count_fewest_pairs(values)
     means, deviations = list(map(mean, columns)), list(map(std, columns))
-    named_matrix = add_column_names(matrix, table)
-    return convert_correlation_matrix(named_matrix, n_samples, means, deviations), rows
+    named_matrix = Container(matrix, (), (None, names))
+    return convert_correlation_matrix(named_matrix, n_samples, means, deviations)
 
 
 def count_fewest_pairs(values: Matrix) -> int:

@@ -1,5 +1,7 @@
 """`refpca eof`: the empirical orthogonal functions of a sequence of frames."""
 
+__lazy_modules__ = ["refpca.cli.resampling", "refpca.decomposition.resampling.bootstrap"]
+
 import os
 from argparse import ArgumentParser, Namespace
 from math import nan
@@ -11,6 +13,7 @@ from ..core.types import ArrayLike
 from ..decomposition.fields.eof import EOF
 from ..decomposition.fields.eof_model import EOFModel
 from ..decomposition.fields.grids import PartialGapError
+from ..decomposition.resampling.bootstrap import resample_frames
 from ..io.gdal_images import encode_tiff
 from ..io.netcdf import NetCDFField
 from ..io.netcdf_results import write_netcdf_results
@@ -20,12 +23,14 @@ from .eof_inputs import NETCDF_SUFFIXES, FrameSet, read_frames
 from .inputs import add_error_notes
 from .options import (
     add_alpha_option,
+    add_resampling_options,
     add_result_options,
     add_rotation_options,
     add_table_options,
     parse_component_count,
     parse_shape,
 )
+from .resampling import build_bootstrap_options, describe_bootstrap
 from .results import CommandResult, format_json, get_attributes, prepend_notes, write_figures
 
 JSON_ATTRIBUTES = (
@@ -71,6 +76,7 @@ def configure_parser(parser: ArgumentParser) -> None:
         "also as GeoTIFF, and for NetCDF input as DIR/eof.nc, or as DIR itself if it ends in .nc",
     )
     add_result_options(parser)
+    add_resampling_options(parser)
     _add_source_options(parser)
     add_table_options(parser)
 
@@ -96,9 +102,13 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     frame_set = read_frames(args)
     weights = frame_set.compute_weights() if args.weighted else None
     with add_error_notes(frame_set.notes.copy):
-        model = unrotated = _fit_frames(frame_set.frames, weights, args)
+        eof = _fit_frames(frame_set.frames, weights, args)
+        model = unrotated = eof.model_
         if args.rotation:
             model = unrotated.rotated(args.normalize, method=args.rotation)
+    bootstrap = None
+    if args.bootstrap:
+        bootstrap = resample_frames(eof, frame_set.frames, build_bootstrap_options(args))
     maps = {"patterns": model.patterns_}
     if args.maps == "covariance":
         maps["covariance_maps"] = model.covariance_maps()
@@ -106,10 +116,14 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
         maps["correlation_maps"] = model.correlation_maps()
     notes = frame_set.notes + _describe_options(args, is_weighted=weights is not None)
     document = prepend_notes(notes, model.summary())
+    written_maps = dict(maps)
+    if bootstrap:
+        document.blocks += bootstrap.summary().blocks
+        written_maps |= {f"loadings_{key}": x for key, x in vars(bootstrap.loadings).items()}
     if args.output and frame_set.netcdf_field:
-        _write_netcdf(outputs, args.output, frame_set.netcdf_field, model, maps, notes)
+        _write_netcdf(outputs, args.output, frame_set.netcdf_field, model, written_maps, notes)
     elif args.output:
-        _write_tables(outputs, args.output, frame_set, model, maps)
+        _write_tables(outputs, args.output, frame_set, model, written_maps)
     if args.report or args.figures:
         title = f"EOFs of {format_list(list(map(os.path.basename, args.files)), 2)}"
         figures = _draw_figures(frame_set, unrotated, model, is_count_chosen=bool(args.k))
@@ -119,12 +133,14 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     result = get_attributes(model, JSON_ATTRIBUTES) | maps
     if args.rotation:
         result["factor_correlation"] = model.factor_correlation_
+    if bootstrap:
+        result |= describe_bootstrap(bootstrap)
     if field := frame_set.netcdf_field:
         result |= {"dimensions": field.data.dims, "dates": field.dates}
     return CommandResult(format_json(result | {"notes": notes}))
 
 
-def _fit_frames(frames: ArrayLike, weights: ArrayLike, args: Namespace) -> EOFModel:
+def _fit_frames(frames: ArrayLike, weights: ArrayLike, args: Namespace) -> EOF:
     eof = EOF(
         args.k,
         weights,
@@ -134,7 +150,7 @@ def _fit_frames(frames: ArrayLike, weights: ArrayLike, args: Namespace) -> EOFMo
         impute_missing=args.impute_missing,
     )
     try:
-        return eof.fit(frames).model_
+        return eof.fit(frames)
     except PartialGapError as error:
         reason = "the value is missing, but not in every frame: give --mask-missing to leave out "
         reason += "such cells, or --impute-missing to estimate them"

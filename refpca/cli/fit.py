@@ -2,6 +2,7 @@
 
 __lazy_modules__ = [
     "fractions",
+    "refpca.cli.resampling",
     "refpca.cli.scores",
     "refpca.io.models",
     "refpca.plots",
@@ -20,20 +21,22 @@ from ..decomposition.pca.solvers import SOLVERS
 from ..io.models import write_model
 from ..io.output import OutputFiles
 from ..io.tables import TableReader
-from ..plots import Figure
+from ..plots import Figure, draw_cross_validation
 from ..plots.pca_figures import draw_pca_figures
 from ..proof.roundings import format_interval
-from .fit_methods import fit_table
+from .fit_methods import FitDetails, fit_table
 from .inputs import build_table_options, open_table
 from .options import (
     add_covariance_option,
     add_model_options,
+    add_resampling_options,
     add_result_options,
     add_rotation_options,
     add_table_options,
     parse_component_count,
     parse_false_alarm_rate,
 )
+from .resampling import describe_bootstrap, fit_cross_validated, report_no_component, resample_pca
 from .results import (
     CommandResult,
     JSONObject,
@@ -71,7 +74,11 @@ def configure_parser(parser: ArgumentParser) -> None:
     """Add the arguments."""
     add = parser.add_argument
     add("file", help="a table, or - for standard input")
-    add("-k", type=parse_component_count, help="components to keep: a count, or a ratio as in 90%%")
+    add(
+        "-k",
+        type=lambda text: text if text == "auto" else parse_component_count(text),
+        help="components to keep: a count, a ratio as in 90%%, or auto to cross-validate",
+    )
     add("--min-variance", type=float, metavar="V", help="keep the components of variance ≥ V")
     add_model_options(parser)
     add("--solver", choices=SOLVERS, default="auto", help="exact proves each value's rounding")
@@ -98,6 +105,7 @@ def configure_parser(parser: ArgumentParser) -> None:
         metavar="I,J",
         help="the components on the figures' axes (default: 1,2)",
     )
+    add_resampling_options(parser)
     add_table_options(parser)
 
 
@@ -111,10 +119,10 @@ def parse_component_pair(text: str) -> tuple[int, int]:
 
 def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Fit the table in one pass, and write the outputs."""
-    if args.impute_missing and type(args.k) is not int:
-        raise ValueError("--impute-missing needs -k with a count: the rank of the reconstruction")
+    check_combinations(args)
+    count = None if args.k == "auto" else args.k
     pca = PCA(
-        args.k, args.center, args.scale, args.ddof, args.whiten, args.solver, args.min_variance
+        count, args.center, args.scale, args.ddof, args.whiten, args.solver, args.min_variance
     )
     table_options = build_table_options(args)
     table_options.weight_column = args.weights
@@ -124,7 +132,7 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     outputs.protect_inputs(args.file, None if updates_checkpoint else args.resume)
     with (
         open_table(args.file, args, options=table_options) as table,
-        RowSpool(bool(has_figures or args.scores or args.weights)) as spool,
+        RowSpool(bool(has_figures or args.scores or args.weights or args.bootstrap)) as spool,
     ):
         scores_file = args.scores and outputs.open_file(args.scores)
         model_file = args.save and outputs.open_file(args.save)
@@ -132,13 +140,26 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
         if updates_checkpoint:
             outputs.lock_file(args.resume)
 
-        fit_notes, fit_fields = fit_table(pca, table, spool, args)
+        validation = bootstrap = None
+        if args.k == "auto":
+            validation = fit_cross_validated(pca, table, spool, args)
+            if not validation.n_components:
+                return report_no_component(validation, table, args, outputs)
+            details = FitDetails([], {"cross_validation": vars(validation)})
+        else:
+            details = fit_table(pca, table, spool, args)
         model = pca.model_
         summary = model.summary()
         if args.rotation:
             model = model.rotated(args.normalize, method=args.rotation)
             summary.blocks += model.summary().blocks
-        notes = table.build_notes() + fit_notes + build_method_notes(model, args)
+        if validation:
+            summary.blocks += validation.summary().blocks
+        if args.bootstrap:
+            bootstrap = resample_pca(pca, details, spool, args)
+            summary.blocks += bootstrap.summary().blocks
+            details.fields |= describe_bootstrap(bootstrap)
+        notes = table.build_notes() + details.notes + build_method_notes(model, args)
         document = prepend_notes(notes, summary)
 
         if scores_file:
@@ -151,11 +172,28 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
             moments_file.write(pca.get_moments().to_json() + "\n")
         if has_figures:
             title = f"PCA of {basename(table.source)}"
-            write_figures(args, outputs, title, document, draw_figures(model, table, spool, args))
+            figures = draw_figures(model, table, spool, args)
+            if validation:
+                figures["cross_validation"] = draw_cross_validation(validation)
+            write_figures(args, outputs, title, document, figures)
     if args.json:
-        fields = describe_table(table) | fit_fields | {"notes": notes}
+        fields = describe_table(table) | details.fields | {"notes": notes}
         return CommandResult(format_json(describe_results(pca, model, args) | fields))
     return CommandResult(document.text())
+
+
+def check_combinations(args: Namespace) -> None:
+    """Raise ValueError if an option needs what another one rules out."""
+    if args.impute_missing and type(args.k) is not int:
+        raise ValueError("--impute-missing needs -k with a count: the rank of the reconstruction")
+    if (args.bootstrap or args.k == "auto") and (args.covariance or args.resume):
+        option = "--bootstrap" if args.bootstrap else "-k auto"
+        source = "--covariance" if args.covariance else "--resume"
+        raise ValueError(f"{option} needs all the rows, which {source} does not give")
+    if args.k == "auto" and args.pairwise:
+        raise ValueError("-k auto needs complete rows: omit --pairwise to choose k from those")
+    if args.k == "auto" and args.min_variance is not None:
+        raise ValueError("-k auto and --min-variance each choose the components: give one of them")
 
 
 def format_model(model: PCAModel, false_alarm_rate: float | None) -> str:

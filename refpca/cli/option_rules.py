@@ -28,8 +28,12 @@ def check_option_rules(command: str, parser: ArgumentParser, args: Namespace) ->
 def _generate_rules(command: str, args: Namespace) -> Iterator[Rule]:
     """Yield the rules whose conditions hold."""
     has_figures = getattr(args, "report", None) or getattr(args, "figures", None)
+    if not getattr(args, "bootstrap", True):
+        yield ["confidence", "block_length"], "without --bootstrap"
     match command:
         case "fit":
+            if not (args.bootstrap or args.k == "auto"):
+                yield ["seed"], "without --bootstrap or -k auto"
             if args.covariance:
                 yield ["ddof", "scores", "pairwise", "impute_missing"], "with --covariance"
                 yield MOMENT_OPTIONS, "with --covariance"
@@ -57,10 +61,12 @@ def _generate_rules(command: str, args: Namespace) -> Iterator[Rule]:
                 yield ["n_samples"], "without --covariance or --pairwise"
             if not args.rotation:
                 yield ["normalize"], "with --rotation none"
-            if args.k is not None and not has_figures:
-                yield ["seed"], "with -k, unless --report or --figures draws the parallel analysis"
+            if args.k is not None and not (has_figures or args.bootstrap):
+                yield ["seed"], "with -k, but without --bootstrap, --report or --figures"
         case "eof":
             yield from _generate_eof_input_rules(args)
+            if not args.bootstrap:
+                yield ["seed"], "without --bootstrap"
             if not args.rotation:
                 yield ["normalize"], "without --rotation"
             if not (args.output or args.json):

@@ -5,6 +5,7 @@ __lazy_modules__ = ["csv", "refpca.rotation.driver"]
 import csv
 import re
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, _ActionsContainer
+from collections.abc import Callable
 from math import nan
 
 from ..rotation.driver import ROTATION_METHODS
@@ -20,6 +21,17 @@ def parse_component_count(text: str) -> float:
     if not 0 < ratio <= 1:
         raise ArgumentTypeError(f"{text!r} is not a count, or a variance ratio such as 0.9 or 90%")
     return ratio
+
+
+def make_integer_parser(minimum: int) -> Callable[[str], int]:
+    """Return a parser of integers from `minimum` up."""
+
+    def parse_integer(text: str) -> int:
+        if not (text.isdecimal() and int(text) >= minimum):
+            raise ArgumentTypeError(f"{text!r} is not an integer of at least {minimum}")
+        return int(text)
+
+    return parse_integer
 
 
 def parse_false_alarm_rate(text: str) -> float:
@@ -182,7 +194,12 @@ def add_result_options(parser: ArgumentParser) -> None:
 def add_resampling_options(parser: ArgumentParser) -> None:
     """Add the options of the bootstrap, and those of all work that is random or long."""
     add = parser.add_argument_group("resampling").add_argument
-    add("--bootstrap", type=int, metavar="N", help="give intervals from N resamples, such as 500")
+    add(
+        "--bootstrap",
+        type=make_integer_parser(2),
+        metavar="N",
+        help="give intervals from N resamples, such as 500",
+    )
     add(
         "--confidence",
         type=parse_false_alarm_rate,
@@ -190,9 +207,19 @@ def add_resampling_options(parser: ArgumentParser) -> None:
         metavar="LEVEL",
         help="of those intervals (default: 95%%)",
     )
-    add("--block-length", type=int, metavar="N", help="resample runs of N consecutive samples")
-    add("--seed", type=int, default=0, help="of all random draws (default: 0)")
-    add("--jobs", type=int, metavar="N", help="processes to use (default: every core if that pays)")
+    add(
+        "--block-length",
+        type=make_integer_parser(1),
+        metavar="N",
+        help="resample runs of N consecutive samples",
+    )
+    add("--seed", type=make_integer_parser(0), default=0, help="of all random draws (default: 0)")
+    add(
+        "--jobs",
+        type=make_integer_parser(1),
+        metavar="N",
+        help="processes to use (default: every core if that pays)",
+    )
 
 
 def _add_list_option(group: _ActionsContainer, flag: str, description: str) -> None:

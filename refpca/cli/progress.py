@@ -1,18 +1,20 @@
 """A status line for long computations, shown only if standard error is a terminal."""
 
-__lazy_modules__ = ["threading"]
+__lazy_modules__ = ["refpca.core.progress", "threading"]
 
 import sys
 import time
 from collections.abc import Callable
 from threading import Event, Thread
 
+from ..core.progress import progress_observer
+
 INITIAL_DELAY_SECONDS = 1.0
 REFRESH_SECONDS = 0.25
 
 
 class StatusLine:
-    """Inside a `with` block, shows the elapsed time and the number of rows read."""
+    """Inside a `with` block, shows the elapsed time and any reported progress, or the rows read."""
 
     def __init__(self) -> None:
         self._get_row_count: Callable[[], int] | None = None
@@ -29,6 +31,7 @@ class StatusLine:
 
     def __enter__(self) -> None:
         if sys.stderr.isatty():
+            self._observer_token = progress_observer.set(self.show_stage)
             self._stop_event = Event()
             self._thread = Thread(target=self._update_line, daemon=True)
             self._thread.start()
@@ -37,6 +40,7 @@ class StatusLine:
         if self._thread:
             self._stop_event.set()
             self._thread.join()
+            progress_observer.reset(self._observer_token)
         self._thread = None
         self._get_row_count = None
         self._stage = ""

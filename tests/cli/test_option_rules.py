@@ -12,9 +12,9 @@ IGNORED_OPTIONS = {
     "eof f.nc": f"{TABLE_OPTIONS} --shape=3 --latitudes=a --times=a --channel=1 --alpha=mask",
     "eof a.png b.png": f"{TABLE_OPTIONS} --missing=0 --shape=3 --variable=v --longitudes=a",
     "eof f.csv --shape=3": "--channel=1 --alpha=mask --time-dimension=t --no-weights "
-    "--no-normalize --maps=covariance --times=a --longitudes=a",
+    "--no-normalize --maps=covariance --times=a --longitudes=a --seed=1 --block-length=2",
     "bands a.png": "--bits=4 --format=png",
-    "fit f.csv": "--no-normalize --whiten --components=2,3",
+    "fit f.csv": "--no-normalize --whiten --components=2,3 --seed=1 --confidence=0.9",
     "fit f.csv --covariance": f"{MOMENT_OPTIONS} --ddof=0 --scores=a --pairwise --impute-missing",
     "fit f.csv --pairwise": f"{MOMENT_OPTIONS} --impute-missing",
     "fit f.csv -k 1 --impute-missing": MOMENT_OPTIONS,

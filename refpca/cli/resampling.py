@@ -1,0 +1,103 @@
+"""`--bootstrap` and `fit -k auto`."""
+
+from argparse import Namespace
+from os.path import basename
+
+from .. import plots
+from ..core.conversion import convert_table
+from ..core.limits import check_table_shape
+from ..decomposition.pca.cross_validation import CrossValidation, cross_validate_pca
+from ..decomposition.pca.estimator import PCA
+from ..decomposition.resampling.bootstrap import resample_components
+from ..decomposition.resampling.intervals import BootstrapOptions
+from ..decomposition.resampling.result import Bootstrap
+from ..io.output import OutputFiles
+from ..io.tables import TableReader
+from .fit_methods import FitDetails, read_weighted_values
+from .inputs import add_column_names
+from .results import (
+    CommandResult,
+    JSONObject,
+    describe_table,
+    format_json,
+    get_attributes,
+    prepend_notes,
+    write_figures,
+)
+from .spool import RowSpool
+
+BOOTSTRAP_ATTRIBUTES = (
+    "confidence", "n_resamples", "n_failed", "block_length", "swap_rates", "unstable_components",
+)  # fmt: skip
+
+
+def build_bootstrap_options(args: Namespace) -> BootstrapOptions:
+    """Return the options of --bootstrap."""
+    return BootstrapOptions(
+        args.bootstrap,
+        args.rotation,
+        args.normalize,
+        args.confidence,
+        args.block_length,
+        args.seed,
+        args.jobs,
+    )
+
+
+def describe_bootstrap(bootstrap: Bootstrap) -> JSONObject:
+    """Return the JSON field `bootstrap`."""
+    fields = get_attributes(bootstrap, BOOTSTRAP_ATTRIBUTES)
+    fields["explained_variance"] = vars(bootstrap.explained_variance)
+    fields["loadings"] = vars(bootstrap.loadings)
+    return {"bootstrap": fields}
+
+
+def resample_pca(pca: PCA, details: FitDetails, spool: RowSpool, args: Namespace) -> Bootstrap:
+    """Return the bootstrap of `refpca fit`."""
+    options = build_bootstrap_options(args)
+    if details.incomplete_rows:
+        values, fit_rows = details.incomplete_rows
+        return resample_components(pca, values, options, fit_rows=fit_rows)
+    rows = [row for row in spool.replay_rows() if row.weight]
+    values, weights = [row.values for row in rows], [row.weight for row in rows]
+    return resample_components(pca, values, options, weights)
+
+
+def fit_cross_validated(
+    pca: PCA, table: TableReader, spool: RowSpool, args: Namespace
+) -> CrossValidation:
+    """Choose the number of components. Unless it is 0, fit `pca` with that number."""
+    stream, weights = read_weighted_values(table, spool)
+    table_rows = convert_table(stream, check_shape=check_table_shape).rows
+    validation = cross_validate_pca(
+        table_rows,
+        None,
+        args.scale,
+        args.seed,
+        center=args.center,
+        sample_weight=weights,
+        n_jobs=args.jobs,
+    )
+    if validation.n_components:
+        pca.set_params(n_components=validation.n_components)
+        pca.fit(add_column_names(table_rows, table), sample_weight=weights)
+    return validation
+
+
+def report_no_component(
+    validation: CrossValidation, table: TableReader, args: Namespace, outputs: OutputFiles
+) -> CommandResult:
+    """Return the result of `fit -k auto` if it chooses 0. It has the errors, but no model."""
+    note = "No component improves the prediction of held-out cells: give -k to fit some"
+    note += "." if args.scale else ", or --scale if the columns differ in their units."
+    if args.scores or args.save or args.save_moments:
+        raise ValueError(f"-k auto chose 0 components, so there is no model to write. {note}")
+    notes = [*table.build_notes(), note]
+    document = prepend_notes(notes, validation.summary())
+    if args.report or args.figures:
+        figures = {"cross_validation": plots.draw_cross_validation(validation)}
+        write_figures(args, outputs, f"PCA of {basename(table.source)}", document, figures)
+    if not args.json:
+        return CommandResult(document.text())
+    fields = {"n_components": 0, "cross_validation": vars(validation), "notes": notes}
+    return CommandResult(format_json(fields | describe_table(table)))
