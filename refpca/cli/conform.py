@@ -17,7 +17,6 @@ from ..oracle.conformance.result import RunResult
 from ..oracle.conformance.runner import DEFAULT_TIMEOUT, Runner, check_conformance, validate_timeout
 from ..oracle.tasks import TASKS
 from .case_files import FailureDirectory, read_cases, read_saved_by
-from .case_files import read_case as read_case
 from .results import CommandResult, format_json
 
 

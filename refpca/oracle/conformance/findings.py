@@ -52,7 +52,7 @@ class Finding(Summarized):
             document.add_paragraph(f"Returned: {parts}")
         if self.answer is not None and (parts := self._format_parts(self.answer)):
             document.add_paragraph(f"{'True' if self.answer['proved'] else 'Best found'}: {parts}")
-        for sentence in [outcome.report.describe_failure()]:
+        for sentence in outcome.report.describe_errors():
             document.add_paragraph(f"Error: {sentence}.")
         for cause in outcome.report.causes:
             document.add_paragraph(f"Likely cause: {cause}.")

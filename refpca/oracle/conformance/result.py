@@ -190,7 +190,7 @@ class RunResult(Summarized):
 
 def encode_evidence(failure: Outcome, answer: JSONValue) -> dict[str, JSONValue]:
     """Return what came back, what is true and the errors, in a form that `json` can write."""
-    errors = [failure.report.describe_failure()]
+    errors = failure.report.describe_errors()
     return {"reply": _encode_non_finite(failure.reply), "answer": answer, "errors": errors}
 
 
