@@ -1,12 +1,14 @@
 """The proved results, against mpmath at several times the digits that they need."""
 
+import json
 from fractions import Fraction
-from math import sqrt
+from math import inf, nextafter, sqrt
 
 import refpca
 from refpca import oracle
 from refpca.oracle.conformance.gallery import generate_cases
 from refpca.oracle.generators import make_wilkinson_matrix
+from refpca.verify_certificate import verify_certificate
 
 from . import inputs, reference
 from .metrics import Measurement, find_max_error
@@ -49,6 +51,34 @@ def measure_vector_error(actual, values, vectors, digits=DIGITS):
     return float(max(errors) / Fraction(reference.ULP))
 
 
+def is_accepted(certificate):
+    try:
+        verify_certificate(certificate)
+    except ValueError:
+        return False
+    return True
+
+
+def measure_certificates(name, results):
+    """Require that each result's certificate is accepted, and none with a value one ulp off."""
+    rejected_count = 0
+    change_outcomes = []
+    for result in results:
+        certificate = json.loads(json.dumps(result.get_certificate()))
+        values = result.s if isinstance(result, oracle.ProvedSVD) else result.values
+        if certificate["values"] != values or not is_accepted(certificate):
+            rejected_count += 1
+        for index, value in enumerate(values):
+            for direction in -inf, inf:
+                changed = [*values[:index], nextafter(value, direction), *values[index + 1 :]]
+                change_outcomes.append(is_accepted(certificate | {"values": changed}))
+    yield Measurement(f"{name}: rejected certificates, of {len(results)}", rejected_count, 0)
+    change_count = len(change_outcomes)
+    yield Measurement(
+        f"{name}: accepted one-ulp changes, of {change_count}", sum(change_outcomes), 0
+    )
+
+
 def list_gallery_inputs(task, key):
     """Return the gallery's inputs whose shorter side is at most MAX_ORDER."""
     matrices = [case.request[key] for case in generate_cases(task, seed=1)]
@@ -60,21 +90,22 @@ def measure_eigen_proofs():
     matrices += [make_wilkinson_matrix(20), [[1, 2**-53], [2**-53, 1]]]
     misrounded_count = 0
     errors = []
-    for a in matrices:
-        result = oracle.eigen(a)
+    results = list(map(oracle.eigen, matrices))
+    for a, result in zip(matrices, results):
         values, vectors = reference.compute_eigenpairs(a, DIGITS)
         misrounded_count += count_misrounded(result.values, result.bounds, values)
         errors.append(measure_vector_error(result.vectors, values, vectors))
     yield Measurement(f"eigen: misrounded values in {len(matrices)} matrices", misrounded_count, 0)
     yield Measurement("eigen: error of a vector entry, in 2^-52", find_max_error(errors), 1)
+    yield from measure_certificates("eigen", results)
 
 
 def measure_svd_proofs():
     matrices = list_gallery_inputs("svd", "matrix")
     misrounded_count = 0
     errors = []
-    for a in matrices:
-        result = oracle.svd(a, full=True)
+    results = [oracle.svd(a, full=True) for a in matrices]
+    for a, result in zip(matrices, results):
         expected = reference.compute_singular_values(a, DIGITS)
         misrounded_count += count_misrounded(result.s, result.bounds, expected)
         for rows, actual in (a, result.vt), (list(zip(*a)), list(zip(*result.u))):
@@ -84,6 +115,7 @@ def measure_svd_proofs():
                 errors.append(measure_vector_error(actual, values, vectors, 2 * DIGITS))
     yield Measurement(f"svd: misrounded values in {len(matrices)} matrices", misrounded_count, 0)
     yield Measurement("svd: error of a vector entry, in 2^-52", find_max_error(errors), 1)
+    yield from measure_certificates("svd", results)
 
 
 def measure_pca_proofs():
@@ -116,6 +148,7 @@ def measure_stcollection_proofs(data):
     """Check the values of the tridiagonal and bidiagonal matrices of STCollection."""
     digits = 2 * DIGITS
     counts = []
+    results = []
     for is_bidiagonal, a in inputs.read_stcollection(data):
         if is_bidiagonal:
             result = oracle.svd(a)
@@ -124,4 +157,6 @@ def measure_stcollection_proofs(data):
             result = oracle.eigen(a)
             actual, expected = result.values, reference.compute_eigenvalues(a, digits)
         counts.append(count_misrounded(actual, result.bounds, expected, digits))
+        results.append(result)
     yield Measurement(f"misrounded values in {len(counts)} matrices", sum(counts), 0)
+    yield from measure_certificates("STCollection", results)

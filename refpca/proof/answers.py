@@ -17,6 +17,7 @@ from ..core.parameters import validate_flag, validate_integer
 from ..core.types import ComplexTableLike, NumberRows
 from ..exact.integers import convert_to_integer_matrix, transpose_integers
 from ..linalg.symmetry import symmetrize_exactly
+from .certificates import Certificate, CertificateSource, build_certificate
 from .embedding import embed_hermitian_matrix, extract_complex_proof
 from .problems import Eigenproblem, GramProblem, RationalProblem
 from .refinement import Proof, prove_eigenpairs
@@ -46,6 +47,11 @@ class ProvedEigen:
     multiplicities: list[int]
     bounds: list[tuple[Fraction, Fraction]] = field(repr=False)
     vector_error: Fraction = field(repr=False)
+    _source: CertificateSource = field(repr=False, compare=False)
+
+    def get_certificate(self) -> Certificate:
+        """Return the proof of `values` as a dict for JSON, which `refpca verify` checks."""
+        return build_certificate(self._source, self.values)
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,11 @@ class ProvedSVD:
     multiplicities: list[int]
     bounds: list[tuple[Fraction, Fraction]] = field(repr=False)
     vector_error: Fraction = field(repr=False)
+    _source: CertificateSource = field(repr=False, compare=False)
+
+    def get_certificate(self) -> Certificate:
+        """Return the proof of `s` as a dict for JSON, which `refpca verify` checks."""
+        return build_certificate(self._source, self.s)
 
 
 def eigen(a: ComplexTableLike, digits: int | None = None) -> ProvedEigen:
@@ -85,6 +96,7 @@ def eigen(a: ComplexTableLike, digits: int | None = None) -> ProvedEigen:
     rows = convert_complex_table(a, square=True, check_shape=check_proof_order).rows
     rounding = Rounding(digits)
     proof = prove_eigenpairs(build_eigen_problem(rows), [rounding]).normalize_signs()
+    source = CertificateSource("eigen", rows, digits, proof)
     if has_complex_entry(rows):
         proof = extract_complex_proof(proof, rounding.tolerance)
     return ProvedEigen(
@@ -93,6 +105,7 @@ def eigen(a: ComplexTableLike, digits: int | None = None) -> ProvedEigen:
         multiplicities=proof.multiplicities,
         bounds=proof.bounds,
         vector_error=proof.bound_entry_error(digits),
+        _source=source,
     )
 
 
@@ -119,6 +132,7 @@ def svd(a: ComplexTableLike, full: bool = False, digits: int | None = None) -> P
     ).rows
     rounding = Rounding(digits, is_root=True)
     proof = prove_svd(rows, rounding, full)
+    source = CertificateSource("svd", rows, digits, proof)
     if has_complex_entry(rows):
         proof = extract_complex_proof(proof, rounding.tolerance)
     bound_digits = (digits or FLOAT_DIGITS) + GUARD_DIGITS
@@ -132,6 +146,7 @@ def svd(a: ComplexTableLike, full: bool = False, digits: int | None = None) -> P
             for low, high in proof.bounds
         ],
         vector_error=proof.bound_entry_error(digits),
+        _source=source,
     )
 
 
