@@ -6,6 +6,7 @@ from math import inf, nextafter, sqrt
 
 import refpca
 from refpca import oracle
+from refpca.core.complex_numbers import decode_pairs
 from refpca.oracle.conformance.gallery import generate_cases
 from refpca.oracle.generators import make_wilkinson_matrix
 from refpca.verify_certificate import verify_certificate
@@ -79,9 +80,9 @@ def measure_certificates(name, results):
     )
 
 
-def list_gallery_inputs(task, key):
+def list_gallery_inputs(task, key, field="real"):
     """Return the gallery's inputs whose shorter side is at most MAX_ORDER."""
-    matrices = [case.request[key] for case in generate_cases(task, seed=1)]
+    matrices = [case.request[key] for case in generate_cases(task, seed=1, field=field)]
     return [a for a in matrices if min(len(a), len(a[0])) <= MAX_ORDER]
 
 
@@ -142,6 +143,9 @@ def measure_proofs():
     yield from measure_eigen_proofs()
     yield from measure_svd_proofs()
     yield from measure_pca_proofs()
+    for task, solve in ("eigen", oracle.eigen), ("svd", oracle.svd):
+        matrices = map(decode_pairs, list_gallery_inputs(task, "matrix", "complex"))
+        yield from measure_certificates(f"complex {task}", list(map(solve, matrices)))
 
 
 def measure_stcollection_proofs(data):
