@@ -27,7 +27,6 @@ from operator import mul
 from pathlib import Path
 from typing import Any
 
-FORMAT = "refpca-certificate 1"
 KEYS = {"format", "task", "field", "digits", "matrix", "values", "intervals"}
 NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:E[-+]\d{1,6})?)(?:/([1-9]\d*))?", re.ASCII)
 
@@ -36,7 +35,7 @@ def verify_certificate(certificate: Any) -> str:
     """Return the claim that the certificate proves, or raise ValueError with the reason."""
     check_keys(certificate, KEYS, "the certificate")
     task, field, digits = certificate["task"], certificate["field"], certificate["digits"]
-    require(certificate["format"] == FORMAT, f'format must be "{FORMAT}"')
+    require(certificate["format"] == "refpca-certificate 1", 'format is not "refpca-certificate 1"')
     require(task in ("eigen", "svd"), 'task must be "eigen" or "svd"')
     require(field in ("real", "complex"), 'field must be "real" or "complex"')
     require(digits is None or (type(digits) is int and 0 < digits <= 2000), "digits: not 1 to 2000")
@@ -54,6 +53,7 @@ def verify_certificate(certificate: Any) -> str:
         name, value = f"values[{index // copies}]", values[index // copies]
         rounded = {round_signed_root(x if task == "svd" else x * abs(x), digits) for x in ends}
         require(rounded == {read_number(value, name)}, f"{name} is not its interval's rounding")
+        require(digits is not None or abs(rounded.pop()) < 2**1024, f"{name} overflows a double")
 
     # The intervals hold the eigenvalues of B.
     a = read_matrix(certificate["matrix"], field)

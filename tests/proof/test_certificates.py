@@ -198,6 +198,12 @@ def test_eigenvalues_of_a_rectangular_matrix_are_rejected():
         verify_certificate(make_certificate([[2, 5]], [2], (2, 2, [[1]])))
 
 
+def test_value_beyond_the_range_of_doubles_is_rejected():
+    value = 2**1024
+    with pytest.raises(ValueError, match="overflows"):
+        verify_certificate(make_certificate([[value]], [value], (value, value, [[1]])))
+
+
 def test_residual_bound_is_sharp():
     def make_interval_certificate(low):
         return make_certificate([[1]], ["1"], (low, "1.2", [[7]])) | {"digits": 1}
