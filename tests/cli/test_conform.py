@@ -80,6 +80,38 @@ def test_the_run_continues_after_each_failure_and_saves_it_for_replay(refpca_com
     assert "1 passed, 0 failed" in refpca_command(*replay, "--", *REFPCA_ADAPTER).out
 
 
+def test_save_failures_removes_only_the_stale_cases_of_the_same_run(refpca_command):
+    def list_saved_cases(*options, program, status):
+        arguments = "--only", "one-*", "--save-failures", "failures", *options
+        refpca_command("conform", *arguments, "--", *program, status=status)
+        return {path.name for path in Path("failures").iterdir()}
+
+    list_saved_cases(program=["false"], status=1)
+    list_saved_cases("--task", "svd", program=["false"], status=1)
+    Path("failures/renamed.json").write_text(Path("failures/svd-one-row.json").read_text())
+    Path("failures/notes.json").write_text("[]")
+    refpca_command("cases", "failures", "--task", "svd", "--only", "wide")
+    kept_names = {"pca-one-column.json", "renamed.json", "notes.json", "svd-wide.json"}
+    assert list_saved_cases("--task", "svd", program=["./absent"], status=2) > kept_names
+    assert list_saved_cases("--task", "svd", program=REFPCA_ADAPTER, status=0) == kept_names
+
+
+def test_replay_takes_files_and_directories(refpca_command):
+    refpca_command("cases", "gallery", "--only", "one-by-one", "--only", "two-rows")
+    files = {"a.json": json.dumps(PCA_REQUEST), "b.json": json.dumps(PCA_REQUEST)}
+    replay, program = ("conform", "--replay", "a.json", "gallery", "b.json"), REFPCA_ADAPTER
+    assert "6 passed" in refpca_command(*replay, "--", *program, files=files).out
+    assert "3 passed" in refpca_command(*replay, "--task", "pca", "--", *program).out
+
+
+def test_a_saved_case_holds_a_reply_that_json_cannot(replay_case):
+    reply = PCA_REPLY | {"variances": [float("inf"), float("nan")]}
+    replay_case(PCA_REQUEST, reply, "--save-failures", "failures", status=1)
+    saved_case = json.loads(Path("failures/pca-case.json").read_text())
+    assert saved_case["reply"]["variances"] == ["inf", "nan"] and saved_case["errors"]
+    assert saved_case["answer"]["variances"] == PCA_REPLY["variances"]
+
+
 def test_a_program_that_never_replies_gets_only_the_first_requests(refpca_command):
     program = sys.executable, "-c", "import time; time.sleep(60)"
     scorecard = refpca_command("conform", "--timeout", 0.1, "--json", "--", *program, status=1).json
@@ -139,6 +171,10 @@ def test_which_selects_the_eigenvalues_that_are_expected(replay_case):
     ("request_keys", "options", "message"),
     [
         ({}, ["--which", "smallest"], "--which does not apply to the task pca"),
+        ({}, ["--update-baseline"], "--update-baseline needs --baseline"),
+        ({}, ["--baseline", "absent.json"], "absent.json: there is no baseline yet"),
+        ({}, ["--baseline", "case.json", "--update-baseline"], "case.json: not a baseline"),
+        ({}, ["--orders", "3-"], "--replay found no case"),
         ({}, ["--count", 0], "count must be"),
         ({}, ["--omit", "vt"], "omit must be one of"),
         ({}, ["--timeout", "nan"], "--timeout must be"),

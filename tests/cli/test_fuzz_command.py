@@ -1,6 +1,7 @@
 import json
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -44,11 +45,39 @@ def test_a_fault_is_found_shrunk_to_its_minimum_and_replayed(refpca_command, pre
 def test_the_text_output_shows_the_input_and_an_expired_shrink_timeout(refpca_command):
     options = "--task", "svd", "--cases", 40, "--max-findings", 1
     assert (
-        "to 5 x 1 (1 non-zero)."
-        in refpca_command("fuzz", *options, *FAULTY_PROGRAM, status=1).out
+        "to 5 x 1 (1 non-zero)." in refpca_command("fuzz", *options, *FAULTY_PROGRAM, status=1).out
     )
     options += "--shrink-timeout", 1e-9
     assert "unfinished" in refpca_command("fuzz", *options, *FAULTY_PROGRAM, status=1).out
+
+
+def test_shrinking_resumes_in_place_and_a_passing_replay_removes_the_case(refpca_command):
+    options = "--save-failures", "failures", "--json"
+    first_options = "--task", "svd", "--cases", 20, "--max-findings", 1, "--shrink-calls", 0
+    first = refpca_command("fuzz", *first_options, *options, *FAULTY_PROGRAM, status=1).json
+    [unfinished] = first["findings"]
+    replay = "fuzz", "--replay", "failures", *options
+    [finding] = refpca_command(*replay, *FAULTY_PROGRAM, status=1).json["findings"]
+    assert not unfinished["is_local_minimum"] and finding["is_local_minimum"]
+    saved_case = json.loads(Path(unfinished["path"]).read_text())
+    assert sorted(saved_case["matrix"]) == [[-1], [0], [0], [0], [0]]
+    assert (saved_case["reply"]["s"], saved_case["answer"]["s"]) == ([2], [1])
+    refpca_command(*replay, "--", *REFPCA_ADAPTER)
+    assert not list(Path("failures").iterdir())
+
+
+def test_json_and_junit_list_every_failure_and_a_baseline_excuses_them(refpca_command):
+    job = "fuzz", "--task", "svd", "--cases", 30, "--orders", "1-9", "--shrink-calls", 0
+    job += "--junit", "fuzz.xml", "--json"
+    result = refpca_command(*job, *FAULTY_PROGRAM, status=1).json
+    suite = ElementTree.parse("fuzz.xml")
+    names = [test.get("name") for test in suite.findall("*/failure/..")]
+    assert names == [failure["name"] for failure in result["failures"]]
+    assert len(names) == result["failed"] > 4 and len(suite.findall("testcase")) == 30
+    refpca_command(*job, "--baseline", "known.json", "--update-baseline", *FAULTY_PROGRAM)
+    result = refpca_command(*job, "--baseline", "known.json", *FAULTY_PROGRAM).json
+    assert result["baseline"]["known"] == names
+    assert not ElementTree.parse("fuzz.xml").findall("*/failure")
 
 
 def test_a_crash_is_a_finding(refpca_command):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from refpca.oracle.conformance.case import ProgramError
 from refpca.oracle.conformance.subprocess_client import (
     REPLY_BASE_BYTES,
     ProgramExitError,
@@ -16,6 +17,7 @@ from refpca.oracle.conformance.subprocess_client import (
 )
 
 ROOT = Path(__file__).parents[3]
+JAVA_TRACE = 'Exception in thread "main" java.lang.IllegalStateException: no convergence\n'
 
 
 def make_client(script, timeout=30):
@@ -41,6 +43,12 @@ def test_a_program_that_answers_one_request_is_restarted():
         ("pass", 0, ""),
         ("sys.exit('no input file')", 1, "no input file"),
         ("sys.exit('TypeError: x\\n  at main\\nNode.js v26')", 1, "TypeError: x"),
+        (
+            f"sys.exit({JAVA_TRACE!r} + '\\tat Svd.onError(Svd.java:9)\\n' * 1024)",
+            1,
+            JAVA_TRACE[:-1],
+        ),
+        ("sys.exit('panicked at a.rs:2:\\nno pivot\\nnote: x')", 1, "panicked at a.rs:2: no pivot"),
         ("os.kill(os.getpid(), 15)", -15, ""),
     ],
 )
@@ -48,6 +56,17 @@ def test_an_exit_without_a_reply_raises_with_status_and_message(script, exit_sta
     with make_client(script) as client, pytest.raises(ProgramExitError) as raised:
         client.send_request(b"request\n")
     assert (raised.value.exit_status, raised.value.error_line) == (exit_status, error_line)
+
+
+def test_a_message_on_standard_output_is_reported_whole():
+    lines = " ** On entry to DLASCL parameter number  4 had an illegal value", "Note: IEEE_INVALID"
+    script = f"for _ in sys.stdin: print(*{lines}, '{{}}', sep='\\n', flush=True)"
+    with make_client(script) as client:
+        for _ in range(2):  # The reply that follows the message is not taken for the next one.
+            with pytest.raises(
+                ProgramError, match=r"DLASCL .* an illegal value Note: IEEE_INVALID'"
+            ):
+                client.request_reply({})
 
 
 def test_the_timeout_covers_a_request_that_is_never_read():
