@@ -20,11 +20,12 @@ from .reference import ULP, compute_singular_values
 HANGING_ML_MATRIX_VERSION = "6.15.1"
 TIMEOUT = 3  # Seconds. Each hang of ml-matrix takes this long.
 FUZZ = ["fuzz", "--only", "dense", "--orders", "1-35", "--cases", 100, "--shrink-calls", 100]
+CONFORM = ["conform", "--orders", "1-40"]
 # For each library: its job, and an edit of its adapter that rounds to 32 bits.
 JOBS = [
     (ML_MATRIX, FUZZ, ("svd.diagonal", "svd.diagonal.map(Math.fround)")),
-    (OPENCV, ["conform"], ("s.ravel()", "s.ravel().astype(np.float32)")),
-    (DGESVDX, ["conform"], ("s[: count[0]]", "s[: count[0]].astype(np.float32)")),
+    (OPENCV, CONFORM, ("s.ravel()", "s.ravel().astype(np.float32)")),
+    (DGESVDX, CONFORM, ("s[: count[0]]", "s[: count[0]].astype(np.float32)")),
 ]
 INLINE_SOURCE_OPTIONS = {".py": ["-c"], ".mjs": ["--input-type=module", "-e"]}
 
@@ -71,7 +72,6 @@ def check_baselines():
         edited_source = source.read_text().replace(*edit)
         regressed_program = [program[0], *INLINE_SOURCE_OPTIONS[source.suffix], edited_source]
         with tempfile.TemporaryDirectory() as directory:
-            job = [*job, "--exclude", "*-[16]??", "--exclude", "*-6?"] if job != FUZZ else job
             job = [*job, "--baseline", Path(directory, "baseline.json")]
             _, first = run_job([*job, "--update-baseline"], program)
             title = f"{library.name}, {first['failed']} known failures"

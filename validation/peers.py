@@ -84,6 +84,15 @@ FACTOR_ANALYZER = make_python_library("factor_analyzer", "with_factor_analyzer.p
 ML_PCA = Library(
     "ml-pca", "with_ml_pca.mjs", ("node", "-p", "require('ml-pca/package.json').version")
 )
+ML_MATRIX = Library(
+    "ml-matrix",
+    "with_ml_matrix.mjs",
+    ("node", "-p", "require('../node_modules/ml-matrix/package.json').version"),
+)
+OPENCV = Library(
+    "OpenCV", "with_opencv.py", (sys.executable, "-c", "import cv2; print(cv2.__version__)")
+)
+DGESVDX = Library("LAPACK", "with_dgesvdx.py", (sys.executable, "with_dgesvdx.py", "--version"))
 EIGEN = Library("Eigen", "with_eigen.cpp", ("pkg-config", "--modversion", "eigen3"))
 GSL = Library("GSL", "with_gsl.c", ("pkg-config", "--modversion", "gsl"))
 
@@ -104,6 +113,9 @@ PEERS = [
     Peer(R, "", ("pca", "covariance", "eigen", "svd", "varimax")),
     Peer(ML_PCA, "", ("pca",)),
     Peer(ML_PCA, "covarianceMatrix", ("pca",)),
+    Peer(ML_MATRIX, "", ("eigen", "svd")),
+    Peer(OPENCV, "SVDecomp", ("svd",)),
+    Peer(DGESVDX, "dgesvdx", ("svd",)),
     Peer(EIGEN, "JacobiSVD", ("pca", "eigen", "svd")),
     Peer(EIGEN, "BDCSVD", ("pca", "svd")),
     Peer(GSL, "", ("covariance", "eigen", "svd")),

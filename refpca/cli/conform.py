@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from dataclasses import fields, replace
 from math import inf
 
+from ..core.complex_numbers import FIELDS
 from ..core.precision import PRECISIONS
 from ..core.types import JSONValue
 from ..io.output import OutputFiles
 from ..oracle.conformance.baseline import read_baseline
-from ..oracle.conformance.case import FIELDS, Case
+from ..oracle.conformance.case import Case
 from ..oracle.conformance.gallery import build_gallery
 from ..oracle.conformance.options import CaseOptions
 from ..oracle.conformance.result import RunResult

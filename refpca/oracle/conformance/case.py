@@ -5,9 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from ...core.complex_numbers import FIELDS as FIELDS
-from ...core.complex_numbers import Rows as Rows
-from ...core.complex_numbers import convert_complex_table, decode_pairs, has_complex_entry
+from ...core.complex_numbers import Rows, convert_complex_table, decode_pairs, has_complex_entry
 from ...core.conversion import validate_matrix
 from ...core.errors import DataError, ParameterError
 from ...core.parameters import validate_choice, validate_integer

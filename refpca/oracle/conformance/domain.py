@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from math import frexp, inf, ldexp
 
+from ...core.complex_numbers import Rows
 from ...core.errors import ParameterError
 from ...core.parameters import validate_integer
 from ...linalg.svd import svd
 from ..generators import mirror_upper_triangle
-from .case import Case, Rows, list_magnitudes, map_entries
+from .case import Case, list_magnitudes, map_entries
 
 MAX_EXPONENT = 1023
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from math import frexp
 
+from ...core.complex_numbers import Rows
 from ...core.precision import get_precision
 from ...reporting.document import Document, Summarized
 from ...reporting.formatting import format_count, format_list
 from ..tasks.task import Reply
-from .case import FailureKind, Outcome, Rows, list_magnitudes
+from .case import FailureKind, Outcome, list_magnitudes
 from .matrix_text import MAX_LITERAL_ENTRIES, describe_matrix, format_numbers
 
 MAX_ORDINARY_EXPONENT = 64  # Beyond 2^±64, or a quarter of a narrower range, a scale is extreme.

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from .case import Rows
+from ...core.complex_numbers import Rows
 
 MAX_LITERAL_ENTRIES = 16  # A matrix this small is clearer as rows than by any rule.
 MAX_TEXT_LENGTH = 4000  # Enough for 12 x 12 entries of 17 digits.

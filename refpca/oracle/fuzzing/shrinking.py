@@ -11,7 +11,8 @@ from functools import partial
 from math import copysign, ldexp
 from typing import NamedTuple
 
-from ..conformance.case import Case, Rows, map_entries, map_parts
+from ...core.complex_numbers import Rows
+from ..conformance.case import Case, map_entries, map_parts
 from ..conformance.domain import INPUT_RULES
 from ..conformance.findings import find_scale_exponent
 from ..conformance.matrix_text import MAX_LITERAL_ENTRIES

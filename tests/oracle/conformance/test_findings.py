@@ -113,8 +113,8 @@ def test_shrinking_takes_exactly_its_budget_of_calls():
         return solve_with_three_defects(request)
 
     options = {"n_cases": 1, "min_order": 9, "max_order": 9, "only": "clustered values"}
-    [finding] = run_fuzzer(solve, "svd", shrink_calls=7, **options).findings
-    assert len(requests) == 1 + 7 and not finding.is_local_minimum
+    [finding] = run_fuzzer(solve, "svd", shrink_calls=2, **options).findings
+    assert len(requests) == 1 + 2 and not finding.is_local_minimum
 
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer signal")

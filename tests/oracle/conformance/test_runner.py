@@ -4,7 +4,8 @@ from xml.etree import ElementTree
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refpca.oracle import generate_cases, run_conformance
+from refpca.oracle import generate_cases
+from refpca.oracle.conformance.runner import Runner, check_conformance
 from refpca.oracle.tasks import TASKS
 
 SMALL_CASES = {task: generate_cases(task)[1] for task in TASKS}
@@ -29,7 +30,7 @@ def replace_one_part(draw, value):
 def test_any_corrupted_reply_gives_a_valid_scorecard(data, task):
     case = SMALL_CASES[task]
     reply = replace_one_part(data.draw, TASKS[task].compute_reference(case.request))
-    result = run_conformance(lambda request: reply, task, only=case.name)
+    result = check_conformance(Runner(lambda request: reply, 10), [case], None)
     assert len(json.loads(json.dumps(result.to_dict(), allow_nan=False))["cases"]) == 1
     assert ElementTree.fromstring(result.render_junit()).find("testcase") is not None
     assert case.name in str(result)
