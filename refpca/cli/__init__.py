@@ -45,6 +45,7 @@ COMMANDS = {
     "lectures": "rerun the lectures' examples",
     "exercise": "set a PCA to solve by hand",
     "grade": "mark an answer sheet",
+    "playground": "write a page on which students run PCA in their browsers",
     "export": "write a saved model as a scorer in C or Python",
     "bundle": "write the library as one module for MicroPython",
 }
