@@ -124,12 +124,18 @@ def convert_complex_table(
     name: str = "",
     *,
     square: bool = False,
+    allow_missing: bool = False,
     check_shape: ShapeCheck | None = None,
 ) -> Table:
     """As `convert_table`, but an entry may be complex. Real entries stay real."""
     table: ArrayLike = data
     return convert_table(
-        table, name, square=square, check_shape=check_shape, stream_type=ComplexRowStream
+        table,
+        name,
+        square=square,
+        allow_missing=allow_missing,
+        check_shape=check_shape,
+        stream_type=ComplexRowStream,
     )
 
 

@@ -9,11 +9,12 @@ from functools import wraps
 from sys import float_info
 
 from ..core.complex_numbers import convert_complex_table, has_complex_entry
-from ..core.conversion import convert_series, convert_table
+from ..core.containers import open_container
+from ..core.conversion import Series, convert_series, convert_table
 from ..core.errors import DataError
 from ..core.labels import get_names, match_labels
 from ..core.limits import check_table_shape
-from ..core.types import ArrayLike, Label, Matrix, VectorLike
+from ..core.types import ArrayLike, Label, Matrix, Number, VectorLike
 from .report import Report
 
 
@@ -24,13 +25,35 @@ class MalformedResultError(DataError):
 def read_vector(data: VectorLike, name: str, labels: list[Label] | None = None) -> list[Fraction]:
     """Return the exact entries of the part `name`. Labeled entries are ordered as `labels`."""
     try:
-        series = convert_series(data, name)
+        series = _convert_row_or_column(data, name)
+        _reject_nan(series.values, name)
         values = _reorder_by_labels(series.values, series.labels, labels, name)
     except DataError as error:
         raise MalformedResultError(error.location, error.reason)
     if any(abs(x) > float_info.max for x in values):
         raise MalformedResultError(name, "an entry is too large for a float")
     return list(map(Fraction, values))
+
+
+def _convert_row_or_column(data: VectorLike, name: str) -> Series:
+    """Return a vector, which programs that have only matrices give as n x 1 or 1 x n."""
+    container = open_container(data, name)
+    is_nested = isinstance(data, list | tuple) and data and isinstance(data[0], list | tuple)
+    if len(container.shape) < 2 and not is_nested:
+        return convert_series(container, name, allow_missing=True)
+    table = convert_table(container, name, allow_missing=True)
+    if table.shape[1] == 1:
+        return Series([x for (x,) in table.rows], table.row_labels)
+    if table.shape[0] == 1:
+        return Series(table.rows[0], table.labels)
+    raise DataError(name, f"expected a vector, but the shape is {table.shape}")
+
+
+def _reject_nan(values: list[Number], name: str) -> None:
+    # The conversion gives NaN for null too, which is how JavaScript writes NaN in JSON.
+    for index, x in enumerate(values):
+        if x.real != x.real or x.imag != x.imag:
+            raise DataError("", f"{name}[{index}] is NaN or null, not a finite number")
 
 
 def read_matrix(
@@ -46,7 +69,9 @@ def read_matrix(
     """
     try:
         convert = convert_complex_table if allow_complex else convert_table
-        table = convert(data, name, check_shape=check_table_shape)
+        table = convert(data, name, allow_missing=True, check_shape=check_table_shape)
+        for index, row in enumerate(table.rows):
+            _reject_nan(row, f"{name}[{index}]")
         entry_type: ArrayLike = (
             complex if allow_complex and has_complex_entry(table.rows) else float
         )

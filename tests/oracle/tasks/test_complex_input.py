@@ -158,7 +158,7 @@ def test_dropped_imaginary_parts_are_named(order):
 def test_an_invalid_result_is_a_failed_report():
     a = [[1, -2j], [2j, 4]]
     assert "5j is complex, not a real number" in oracle.check_eigen(a, [5j]).problem
-    assert "vectors, row 0, column 1" in oracle.check_eigen(a, [5], [[1j, complex("nan")]]).problem
+    assert "vectors[0][1] is NaN" in oracle.check_eigen(a, [5], [[1j, complex("nan")]]).problem
     assert "1 vectors of 1 entries" in oracle.check_eigen(a, [5], [[1j]]).problem
     assert oracle.check_eigen(a, [5], [[complex(1.7e308, 1.7e308)] * 2]).status == "fail"
 
