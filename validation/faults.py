@@ -1,15 +1,16 @@
 """Deliberately faulty implementations, each with the text that its diagnosis must contain.
 
-A fault's `run` takes a `MatrixGenerator`, and returns the oracle's report on its result. An empty
-`expected_cause` means that no cause may be named.
+A fault's `run` takes a `MatrixGenerator`, and returns the oracle's report on its result. With the
+name of a 16-bit format too, the input and the result are rounded to it. An empty `expected_cause`
+means that no cause may be named.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from math import cos, fsum, nan, sin, sqrt
 from typing import NamedTuple
 
 import refpca
-from refpca.core.precision import round_to_precision
+from refpca.core.precision import get_precision, round_to_precision
 from refpca.oracle import check_covariance, check_eigen, check_pca, check_svd, check_varimax
 from refpca.oracle.generators import mirror_upper_triangle, multiply_reproducibly, scale_matrix
 
@@ -51,6 +52,24 @@ def map_numbers(function, values, vectors):
 
 def round_to_single(x):
     return round_to_precision(x, "single")
+
+
+def round_nested(data, storage):
+    """Return a number, or an array as lists, rounded to the format `storage` if there is one."""
+    if storage is None or data is None:
+        return data
+    if isinstance(data, Iterable):
+        return [round_nested(item, storage) for item in data]
+    return get_precision(storage).round_values([data])[0]
+
+
+def run_check(check, storage, data, *parts, **options):
+    """Return the report on a result whose parts are rounded to `storage`."""
+    if storage:
+        optional_parts = {key: options[key] for key in ("mean", "scores") if key in options}
+        options |= {key: round_nested(part, storage) for key, part in optional_parts.items()}
+        options["precision"] = storage
+    return check(data, *round_nested(parts, storage), **options)
 
 
 def draw_table(generator, offset=3.0, row_count=ROW_COUNT):
@@ -125,11 +144,11 @@ def run_power_iteration(rows):
 def add_pca_fault(name, cause, solve, offset=3.0, row_count=ROW_COUNT, **options):
     """Add a program that returns solve(rows). In single precision its rows are 32-bit floats."""
 
-    def run_fault(generator):
-        rows = draw_table(generator, offset, row_count)
+    def run_fault(generator, storage=None):
+        rows = round_nested(draw_table(generator, offset, row_count), storage)
         if options.get("precision") == "single":
             rows = [list(map(round_to_single, row)) for row in rows]
-        return check_pca(rows, *solve(rows), **options)
+        return run_check(check_pca, storage, rows, *solve(rows), **options)
 
     FAULTS[name] = Fault(cause, run_fault)
 
@@ -142,45 +161,47 @@ def add_altered_pca_fault(name, cause, alter, **options):
 def add_pca_part_fault(name, cause, make_parts):
     """Add a program whose optional parts are make_parts(rows, true scores, variances, vectors)."""
 
-    def run_fault(generator):
-        rows = draw_table(generator)
+    def run_fault(generator, storage=None):
+        rows = round_nested(draw_table(generator), storage)
         values, vectors = compute_true_pca(rows)
         centered = transpose_matrix(map(float, reference.center_values(x)) for x in zip(*rows))
         scores = multiply_reproducibly(centered, transpose_matrix(vectors))
-        return check_pca(rows, values, vectors, **make_parts(rows, scores, values, vectors))
+        parts = make_parts(rows, scores, values, vectors)
+        return run_check(check_pca, storage, rows, values, vectors, **parts)
 
     FAULTS[name] = Fault(cause, run_fault)
 
 
 def add_eigen_fault(name, cause, alter, spectrum=(5.0, 2.0, 2.0, -7.0), **options):
-    def run_fault(generator):
-        a = generator.draw_with_spectrum(list(spectrum), len(spectrum))
-        return check_eigen(a, *alter(*decompose_matrix(a)), **options)
+    def run_fault(generator, storage=None):
+        a = round_nested(generator.draw_with_spectrum(list(spectrum), len(spectrum)), storage)
+        return run_check(check_eigen, storage, a, *alter(*decompose_matrix(a)), **options)
 
     FAULTS[name] = Fault(cause, run_fault)
 
 
 def add_svd_fault(name, cause, alter, spectrum=(5.0, 4.0, 2.0, 1.0, 0.5)):
-    def run_fault(generator):
+    def run_fault(generator, storage=None):
         a = generator.draw_with_spectrum(list(spectrum), len(spectrum), len(spectrum))
-        return check_svd(a, *alter(*refpca.svd(a)))
+        a = round_nested(a, storage)
+        return run_check(check_svd, storage, a, *alter(*refpca.svd(a)))
 
     FAULTS[name] = Fault(cause, run_fault)
 
 
 def add_covariance_fault(name, cause, solve, offset=3.0):
-    def run_fault(generator):
-        rows = draw_table(generator, offset)
-        return check_covariance(rows, solve(rows))
+    def run_fault(generator, storage=None):
+        rows = round_nested(draw_table(generator, offset), storage)
+        return run_check(check_covariance, storage, rows, solve(rows))
 
     FAULTS[name] = Fault(cause, run_fault)
 
 
 def add_varimax_fault(name, cause, solve):
-    def run_fault(generator):
+    def run_fault(generator, storage=None):
         simple = [[0.9, 0.8, 0.3, 0.1, 0.02], [0.1, 0.3, 0.4, 0.9, 0.2]]
-        before = rotate_first_pair(simple, 0.4 + generator.random() / 4)
-        return check_varimax(before, solve(before))
+        before = round_nested(rotate_first_pair(simple, 0.4 + generator.random() / 4), storage)
+        return run_check(check_varimax, storage, before, solve(before))
 
     FAULTS[name] = Fault(cause, run_fault)
 
@@ -197,11 +218,14 @@ def solve_in_single(covariance):
     return map_numbers(round_to_single, *decompose_matrix(covariance))
 
 
-def run_absolute_stopping_test(generator):
-    a = scale_matrix(mirror_upper_triangle(generator.draw_uniform(3, 3)), 1e-17)
+def run_absolute_stopping_test(generator, storage=None):
+    factor = 1e-3 if storage == "half" else 1e-17
+    a = round_nested(
+        scale_matrix(mirror_upper_triangle(generator.draw_uniform(3, 3)), factor), storage
+    )
     order = sorted(range(3), key=lambda i: -a[i][i])
     vectors = [[float(i == j) for j in range(3)] for i in order]
-    return check_eigen(a, [a[i][i] for i in order], vectors)
+    return run_check(check_eigen, storage, a, [a[i][i] for i in order], vectors)
 
 
 # The analysis is not the one that was asked for.
@@ -276,6 +300,10 @@ add_altered_pca_fault("shares", "shares", lambda x, v: ([t / fsum(x) for t in x]
 add_altered_pca_fault(
     "undeclared float32", "32-bit floats", lambda x, v: map_numbers(round_to_single, x, v)
 )
+for storage, cause in ("half", "float16"), ("bfloat16", "are bfloat16"):
+    add_altered_pca_fault(
+        f"undeclared {storage}", cause, lambda x, v, storage=storage: round_nested([x, v], storage)
+    )
 for template in "%g", "%.4f", "%.10e":
     add_altered_pca_fault(
         f"printed with {template}",
@@ -293,6 +321,7 @@ add_pca_fault(
     lambda rows: compute_true_pca([list(map(round_to_single, row)) for row in rows]),
 )
 add_altered_pca_fault("one value off by 1e-11", "", lambda x, v: ([x[0] * (1 + 1e-11), *x[1:]], v))
+add_altered_pca_fault("one value off by 2.5%", ANY_CAUSE, lambda x, v: ([x[0] * 1.025, *x[1:]], v))
 add_altered_pca_fault("NaN", "not a finite number", lambda x, v: ([*x[:3], nan], v))
 
 # Wrong vectors, or the wrong selection or order.
@@ -321,6 +350,9 @@ add_altered_pca_fault(
     "inaccurate",
     lambda x, v: (x, rotate_first_pair(v, 1e-3)),
     tolerance=1e-6,
+)
+add_altered_pca_fault(
+    "vectors off by 0.2", "inaccurate", lambda x, v: (x, rotate_first_pair(v, 0.2))
 )
 add_altered_pca_fault("an entry short", "wrong shape", lambda x, v: (x, [w[1:] for w in v]))
 add_pca_part_fault(
@@ -424,3 +456,16 @@ add_varimax_fault("no Kaiser normalization", "Kaiser", lambda f: refpca.varimax(
 add_varimax_fault(
     "left normalized", "not an orthogonal", lambda f: scale_matrix(refpca.varimax(f).factors, 1.01)
 )
+
+# A 16-bit format cannot hold the input of these faults, or rounding to it erases their effect.
+FAULTS_BEYOND_16_BITS = {
+    *["divisor n, within the pass mark", "no centering, within the pass mark"],
+    *["one-pass covariance", "one-pass covariance, mild offset", "covariance in one pass"],
+    *["running mean", "doubled at an offset", "all variances zero"],
+    *["means summed in a plain loop", "means summed from the last row to the first"],
+    *["undeclared float32", "undeclared half", "undeclared bfloat16"],
+    *["covariance in undeclared float32", "data held in single precision"],
+    *["printed with %g", "printed with %.4f", "printed with %.10e"],
+    *["one value off by 1e-11", "vectors off by 1e-10", "power iteration stopped early"],
+    *["tiny negative singular value", "vectors of small values exchanged, without u"],
+}

@@ -3,12 +3,15 @@
 from refpca.oracle import check_covariance, check_eigen, check_pca, check_svd
 from refpca.oracle.generators import MatrixGenerator
 
-from .faults import FAULTS, is_diagnosed
+from .faults import FAULTS, FAULTS_BEYOND_16_BITS, is_diagnosed, round_nested, run_check
 from .metrics import Measurement
 
-TABLE_COUNT = 1000
 SEEDS_PER_FAULT = 5
 FAMILY_COUNT = 7
+TABLE_COUNTS = {"double": 1000, "single": 1000, "half": 150, "bfloat16": 150}
+# The powers of ten of graded columns, of an offset and of an extreme scale.
+DECADES = {"double": (5, 12, 12), "single": (5, 4, 12), "half": (1, 2, 1), "bfloat16": (5, 2, 12)}
+STORAGE_FORMATS = ("half", "bfloat16")
 
 
 def check_faults():
@@ -21,6 +24,16 @@ def check_faults():
     name = f"of {len(FAULTS)} faults on {SEEDS_PER_FAULT} inputs each, missed"
     yield Measurement(name, missed_count, 0)
     yield Measurement("misdiagnosed", sum(not is_diagnosed(*run) for run in runs), 0)
+    visible = [fault for name, fault in FAULTS.items() if name not in FAULTS_BEYOND_16_BITS]
+    for storage in STORAGE_FORMATS:
+        missed_count = sum(
+            fault.run(MatrixGenerator(seed), storage).status != "fail"
+            for fault in visible
+            for seed in range(SEEDS_PER_FAULT)
+        )
+        yield Measurement(
+            f"of {len(visible)} faults in {storage} precision, missed", missed_count, 0
+        )
 
 
 def draw_table(seed, precision):
@@ -31,26 +44,39 @@ def draw_table(seed, precision):
     row_count = int(random.choice([2, 3, 5, 12, 40, 300]))
     width = int(random.integers(1, 13) if seed % 3 else random.integers(16, 50))
     noise = random.normal(size=(row_count, width))
+    grading, offset, scale = DECADES[precision]
     match seed % FAMILY_COUNT:
         case 0:
             table = noise
         case 1:  # Small integers.
             table = random.integers(-3, 4, size=noise.shape)
         case 2:  # Graded columns.
-            table = noise * 10.0 ** random.uniform(-5, 5, size=width)
+            table = noise * 10.0 ** random.uniform(-grading, grading, size=width)
         case 3:  # Rank two.
             table = random.normal(size=(row_count, 2)) @ random.normal(size=(2, width))
         case 4:  # An offset.
-            table = noise + 10.0 ** random.uniform(0, 12 if precision == "double" else 4)
+            table = noise + 10.0 ** random.uniform(0, offset)
         case 5:  # Constant columns.
             table = noise * random.integers(0, 2, size=width) + 0.1
         case _:  # An extreme scale.
-            table = noise * 10.0 ** random.uniform(-12, 12)
-    return table.astype({"double": np.float64, "single": np.float32}[precision])
+            table = noise * 10.0 ** random.uniform(-scale, scale)
+    return store_array(table.astype(np.float64 if precision == "double" else np.float32), precision)
+
+
+def store_array(array, precision):
+    """Return the array with the same dtype, rounded to `precision` if that has 16 bits."""
+    if precision not in STORAGE_FORMATS:
+        return array
+    stored = array.copy()
+    stored[:] = round_nested(array, precision)
+    return stored
 
 
 def judge_lapack(seed, precision):
-    """Judge NumPy's eigh and svd on one table: whole, in part, and as the two routes to a PCA."""
+    """Judge NumPy's eigh and svd on one table: whole, in part, and as the two routes to a PCA.
+
+    For a 16-bit format they compute in single precision, and their results are rounded.
+    """
     import numpy as np
 
     x = draw_table(seed, precision)
@@ -59,26 +85,33 @@ def judge_lapack(seed, precision):
     z = x - mean
     covariance = z.T @ z / divisor
     values, columns = np.linalg.eigh(covariance)
-    vectors = columns.T
     u, s, vt = np.linalg.svd(z, full_matrices=False)
+    # The direct checks get matrices that the format holds.
+    symmetric, general = store_array(covariance, precision), store_array(z, precision)
+    eigenvalues, eigenvectors = np.linalg.eigh(symmetric)
+    left, singular_values, right = np.linalg.svd(general, full_matrices=False)
     k = 1 + seed % len(s)
-    options = {"precision": precision}
+
+    def judge(check, data, *parts, **options):
+        storage = precision if precision in STORAGE_FORMATS else None
+        return run_check(check, storage, data, *parts, precision=precision, **options)
+
     return [
-        check_eigen(covariance, values[::-1], vectors[::-1], **options),
-        check_eigen(covariance, values[:k], vectors[:k], which="smallest", **options),
-        check_svd(z, u, s, vt, **options),
-        check_svd(z, None, s[:k], vt[:k], **options),
-        check_pca(x, values[::-1], vectors[::-1], mean=mean, **options),
-        check_pca(x, s[:k] ** 2 / divisor, vt[:k], scores=(u * s)[:, :k], **options),
-        check_covariance(x, covariance, mean, **options),
+        judge(check_eigen, symmetric, eigenvalues[::-1], eigenvectors.T[::-1]),
+        judge(check_eigen, symmetric, eigenvalues[:k], eigenvectors.T[:k], which="smallest"),
+        judge(check_svd, general, left, singular_values, right),
+        judge(check_svd, general, None, singular_values[:k], right[:k]),
+        judge(check_pca, x, values[::-1], columns.T[::-1], mean=mean),
+        judge(check_pca, x, s[:k] ** 2 / divisor, vt[:k], scores=(u * s)[:, :k]),
+        judge(check_covariance, x, covariance, mean),
     ]
 
 
 def check_false_alarms():
-    for precision in "double", "single":
-        reports = [r for seed in range(TABLE_COUNT) for r in judge_lapack(seed, precision)]
+    for precision, table_count in TABLE_COUNTS.items():
+        reports = [r for seed in range(table_count) for r in judge_lapack(seed, precision)]
         statuses = [report.status for report in reports]
-        name = f"{precision} precision, {len(reports)} checks on {TABLE_COUNT} tables"
+        name = f"{precision} precision, {len(reports)} checks on {table_count} tables"
         yield Measurement(f"{name}: false alarms", statuses.count("fail"), 0)
         # A few tables have two or three rows that differ only in the offset's last digits.
         yield Measurement(

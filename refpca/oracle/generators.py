@@ -40,7 +40,7 @@ class MatrixGenerator:
     def __init__(self, seed: int, precision: str = "double") -> None:
         self.random = Random(seed).random
         self.bits = get_precision(precision).fraction_bits
-        self.reach = 480 if precision == "double" else 50
+        self.reach = get_precision(precision).reach
 
     def draw_integer(self, minimum: int, maximum: int) -> int:
         """Return an integer from `minimum` to `maximum`, inclusive."""
@@ -111,8 +111,9 @@ class MatrixGenerator:
             probes = f"sorting and signs of {name} values"
             yield CaseInput(f"diagonal-{name}", probes, make_band(values, zeros))
             dense[f"dense-{name}"] = self.draw_with_spectrum(values, row_count, column_count)
+        span = min(2 * self.bits, 3 * self.reach)  # Half precision does not reach 1/ulp².
         bands = [
-            [ldexp(1 + self.random(), round(2 * self.bits * t)) for t in row]
+            [ldexp(1 + self.random(), round(span * t)) for t in row]
             for row in self.draw_uniform(2, value_count)
         ]
         yield CaseInput("banded-graded", "entries from ulp² to 1/ulp²", make_band(*bands))

@@ -10,10 +10,10 @@ from ...core.types import Matrix, Vector
 from ..measures.criteria import Criteria
 
 MIN_PRINTED_DIGITS = 3  # With fewer digits, a wrong result could match by chance.
-FORMAT_NAMES = {
-    SINGLE: "32-bit floats",
-    HALF: "16-bit floats (float16)",
+FORMAT_NAMES = {  # The coarsest first, since its numbers belong to the others too.
     BFLOAT16: "bfloat16 floats",
+    HALF: "16-bit floats (float16)",
+    SINGLE: "32-bit floats",
 }
 MAX_SAMPLE_SIZE = 200  # Of the numbers of each part, this many show its format.
 

@@ -8,7 +8,8 @@ from math import isfinite, sqrt
 
 from ...core.precision import Precision
 from ..measures.criteria import Criteria, compute_square_root
-from ..measures.samples import ACCURATE_MEAN_ULPS, SampleTable, round_up_fraction
+from ..measures.samples import ACCURATE_MEAN_ULPS, SampleTable
+from ..measures.storage import round_up_fraction
 from ..report import Report
 
 SUMMATION_CAUSE = (

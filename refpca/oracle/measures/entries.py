@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
 
+from ...core.progress import report_progress
 from ...core.types import Matrix
 from ...exact.decimals import make_decimal_context
 from ..bounds.problems import WEIGHT_BITS, Problem, Sides
 from ..bounds.residuals import Evidence
 from ..bounds.spectrum import Enclosure, Spectrum
-from ..progress import report_progress
 from .criteria import Criteria
 from .samples import SampleTable
 

@@ -139,7 +139,16 @@ class RotationCandidate:
     def measure_distance(self, factors: Matrix) -> float:
         """Return the largest difference up to order and sign, relative to the longest variable."""
         distance = measure_difference(self.after, self._match_factors(factors))
-        return distance / (max(map(hypot, *self.before)) or 1.0)
+        return distance / self._longest_variable
+
+    def bound_storage_distance(self, factors: Matrix) -> float:
+        """Return the distance allowed for rounding `factors`, which may be oblique and so large."""
+        largest = ldexp(max(max(map(abs, factor)) for factor in factors), -self.exponent)
+        return self.storage_error * max(largest / self._longest_variable, 1.0)
+
+    @cached_property
+    def _longest_variable(self) -> float:
+        return max(map(hypot, *self.before)) or 1.0
 
     def describe_worst_loading(self, factors: Matrix) -> str:
         """Return in plain terms the largest difference from `factors`, up to order and sign."""

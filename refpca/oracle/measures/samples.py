@@ -3,23 +3,19 @@
 docs/checking.md derives the allowances for centering and for storing the data.
 """
 
-from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from operator import mul, sub
 
 from ...core.parameters import validate_ddof, validate_flag
 from ...core.precision import Precision, round_to_precision
-from ...core.types import Label, Number, NumberRows, VectorLike
-from ...exact.integers import convert_to_integers
-from ...exact.rounding import compute_ratio_exponent
+from ...core.types import Label, NumberRows, VectorLike
 from ...stats.scatter import compute_scatter_from_rows
 from ..bounds.spectrum import ZERO
 from ..report import Measure
 from ..results import MalformedResultError, read_vector
 from .criteria import Criteria, compute_square_root, round_up_to_float
 from .explanations import describe_entry
+from .storage import compute_storage_error, round_up_fraction
 
 # Errors of a mean, in units of ulp·max|x|. A pairwise or compensated sum stays below the first.
 # A sum from left to right usually stays below the second for up to 10,000 rows.
@@ -27,7 +23,6 @@ ACCURATE_MEAN_ULPS = 8
 PLAIN_MEAN_ULPS = 64
 # Beyond ACCURATE_MEAN_ULPS, centering may cost at most this part of the variance.
 MAX_CENTERING_LOSS = Fraction(1, 1000)
-SHORT_BITS = 24  # Allowances are rounded to this length, or their exact sums would be very long.
 
 
 class SampleTable:
@@ -105,8 +100,7 @@ class SampleTable:
         """Return each column's ‖x - rounded x‖² / (m - ddof), for rounding to this precision."""
         if precision not in self._storage_errors:
             self._storage_errors[precision] = [
-                _compute_storage_error(column, magnitude, precision, self.divisor)
-                for column, magnitude in zip(self.columns, self.magnitudes)
+                compute_storage_error(column, precision, self.divisor) for column in self.columns
             ]
         return self._storage_errors[precision]
 
@@ -157,39 +151,3 @@ class SampleTable:
             index = excesses.index(max(excesses))
             measure.explanation = describe_entry(f"mean[{index}]", means[index], self.means[index])
         return measure
-
-
-def allow_for_storage(criteria: Criteria, rows: NumberRows) -> Criteria:
-    """Return the criteria for a matrix that the program must first round to a 16-bit format.
-
-    The allowance is the Frobenius norm of that change. A wider format's pass mark covers it.
-    """
-    precision = criteria.precision
-    if not precision.is_storage_only:
-        return criteria
-    squares = [
-        _compute_storage_error(row, Fraction(max(map(abs, row))), precision, 1) for row in rows
-    ]
-    allowance = compute_square_root(sum(squares, Fraction(0)))
-    return replace(criteria, compute_allowance=lambda *_: allowance)
-
-
-def round_up_fraction(x: Fraction) -> Fraction:
-    """Return a non-negative x, rounded up to SHORT_BITS bits."""
-    if not x:
-        return x
-    unit = Fraction(2) ** (compute_ratio_exponent(x.numerator, x.denominator) - SHORT_BITS)
-    return -(-x // unit) * unit
-
-
-def _compute_storage_error(
-    column: Sequence[Number], magnitude: Fraction, precision: Precision, divisor: int
-) -> Fraction:
-    if magnitude > precision.max_finite:
-        return magnitude * magnitude
-    rounded = precision.round_values(column)
-    if rounded == list(column):
-        return Fraction(0)
-    integers, denominator = convert_to_integers([*column, *rounded])
-    errors = list(map(sub, integers, integers[len(column) :]))
-    return round_up_fraction(Fraction(sum(map(mul, errors, errors)), denominator**2 * divisor))

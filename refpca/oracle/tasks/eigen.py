@@ -28,6 +28,7 @@ from ..diagnosis.verdict import ORDER_NAMES, compute_required_order, judge_candi
 from ..generators import CaseInput, MatrixGenerator, make_wilkinson_matrix
 from ..measures.assessment import Candidate
 from ..measures.criteria import EIGEN_MARK, build_criteria
+from ..measures.storage import allow_for_storage
 from ..report import Report
 from ..results import make_assertion, read_matrix, read_vector, reject_malformed_result
 from .complex_input import add_real_part_rival, promote_to_complex
@@ -53,7 +54,8 @@ def check_eigen(
         vectors: k unit vectors of n entries, one in each row: a @ vectors[k] is
             values[k] * vectors[k].
         which: the values are the "largest", the "smallest", or the largest in "magnitude".
-        precision: "double" or "single", the format that the program computed in.
+        precision: "double" or "single", the format that the program computed in; or "half" or
+            "bfloat16", to which it rounded a result that it computed in at least single.
         tolerance: the error allowed relative to the largest value, in place of LAPACK's mark.
         min_digits: the correct significant digits that each value must have, however small it is.
 
@@ -68,10 +70,11 @@ def check_eigen(
     table = convert_complex_table(a, square=True, check_shape=check_matrix_order)
     criteria = build_criteria(EIGEN_MARK, len(table.rows), precision, tolerance, min_digits)
     criteria = replace(criteria, which=validate_choice("which", which, ORDER_NAMES))
+    criteria = allow_for_storage(criteria, table.rows)
 
     def build_problem(rows: Rows) -> Problem:
         build = build_hermitian_problem if has_complex_entry(rows) else build_symmetric_problem
-        return build(rows, criteria.precision.ulp)
+        return build(rows, criteria.symmetry_ulp)
 
     problem = build_problem(table.rows)  # Invalid input is reported before an invalid result.
     side = (

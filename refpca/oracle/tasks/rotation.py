@@ -74,15 +74,16 @@ def check_rotation(
         return report
 
     try:
+        nearest = exact = candidate.continue_rotation(convention)
         # Where the criterion is flat to the program's precision, any point is an optimum.
-        nearest = candidate.continue_rotation(convention, eps=candidate.ulp)
-        exact = nearest if candidate.ulp == EPS else candidate.continue_rotation(convention)
+        if candidate.ulp > EPS and method != "promax":  # Promax has no criterion.
+            nearest = candidate.continue_rotation(convention, eps=candidate.ulp)
     except ConvergenceError:
         report.limitation = "continuing the rotation from this result reaches no optimum"
         return report
-    tolerance += candidate.storage_error
     distance = candidate.measure_distance(nearest.factors)
-    report.measures.append(Measure("loadings", distance, tolerance))
+    mark = tolerance + candidate.bound_storage_distance(nearest.factors)
+    report.measures.append(Measure("loadings", distance, mark))
     if not report.ok:
         report.measures[-1].explanation = candidate.describe_worst_loading(nearest.factors)
         report.causes = [candidate.explain_distance(convention, distance)]
@@ -95,7 +96,9 @@ def check_rotation(
         expected = make_identity(candidate.shape[0])
         if convention.is_oblique:
             expected = candidate.compute_factor_correlation(nearest.factors)
-        _add_correlation_measure(report, factor_correlation, expected, tolerance)
+        _add_correlation_measure(
+            report, factor_correlation, expected, tolerance + candidate.storage_error
+        )
     return report
 
 

@@ -29,6 +29,7 @@ from ..diagnosis.verdict import judge_candidate
 from ..generators import CaseInput, MatrixGenerator
 from ..measures.assessment import Candidate
 from ..measures.criteria import SVD_MARK, build_criteria, compute_square_root
+from ..measures.storage import allow_for_storage
 from ..report import Report
 from ..results import make_assertion, read_matrix, read_vector, reject_malformed_result
 from .complex_input import add_real_part_rival, promote_to_complex
@@ -64,6 +65,7 @@ def check_svd(
     """
     table = convert_complex_table(a, check_shape=check_table_shape)
     criteria = build_criteria(SVD_MARK, max(table.shape), precision, tolerance, min_digits)
+    criteria = allow_for_storage(criteria, table.rows)
     left = (
         None
         if u is None

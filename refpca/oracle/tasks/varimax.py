@@ -45,7 +45,7 @@ def check_varimax(
     if not report.ok:
         return report
     nearest = candidate.continue_rotation(convention)
-    tolerance += 2 * candidate.storage_error**2  # At a maximum, a change is of second order.
+    tolerance += candidate.storage_error**2 / 2  # At a maximum, a change is of second order.
     report.measures.append(Measure("criterion", nearest.gain, tolerance))
     if not report.ok:
         report.measures[-1].explanation = candidate.describe_worst_loading(nearest.factors)

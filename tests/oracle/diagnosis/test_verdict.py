@@ -8,6 +8,7 @@ from pytest import approx
 
 from refpca import oracle
 from refpca.core.errors import DataError, ParameterError, SizeLimitError
+from refpca.core.precision import ARITHMETIC_PRECISIONS
 from refpca.oracle.generators import MatrixGenerator, mirror_upper_triangle
 from refpca.oracle.progress import progress_observer
 from validation.faults import compute_true_pca, decompose_matrix, rotate_first_pair
@@ -17,10 +18,10 @@ ROWS = [[2, 0, 1], [0, 1, 3], [4, 3, 2], [1, 5, 0], [3, 1, 9]]
 SYMMETRIC = [[2, 1], [1, 2]]
 
 
-@pytest.mark.parametrize("precision", ["double", "single"])
+@pytest.mark.parametrize("precision", ["double", "single", "half", "bfloat16"])
 def test_lapack_passes(precision):
     pytest.importorskip("numpy")
-    for seed in range(5000, 5021):
+    for seed in range(5000, 5021 if precision in ARITHMETIC_PRECISIONS else 5007):
         for report in judge_lapack(seed, precision):
             assert report.ok, (seed, str(report))
 
@@ -133,3 +134,22 @@ def test_a_long_check_reports_its_stages():
     with progress_observer.set(stages.append):
         oracle.assert_eigen(a, values[:1], vectors[:1])
     assert "residuals 0%" in stages and stages[-1] == "inertia test 86%"
+
+
+@pytest.mark.parametrize("missing", [nan, None])
+def test_a_nan_is_reported_by_its_index(missing):
+    problem = oracle.check_svd(SYMMETRIC, [[1, 0], [missing, 1]], [3, 1], None).problem
+    assert problem.startswith("u[1][0] is NaN")
+    assert oracle.check_eigen(SYMMETRIC, [3, missing]).problem.startswith("values[1] is NaN")
+
+
+@pytest.mark.parametrize("library", [None, "numpy", "pandas"])
+def test_values_and_means_may_be_a_column_or_a_row(library):
+    convert = list
+    if library:
+        module = pytest.importorskip(library)
+        convert = module.array if library == "numpy" else module.DataFrame
+    values, vectors = compute_true_pca(ROWS)
+    oracle.assert_pca(ROWS, convert([[x] for x in values]), vectors, mean=convert([[2, 2, 3]]))
+    assert oracle.check_eigen(SYMMETRIC, convert([[3], [2]])).values == [3, 2]
+    assert "shape is (2, 2)" in oracle.check_eigen(SYMMETRIC, convert([[3, 0], [0, 1]])).problem
