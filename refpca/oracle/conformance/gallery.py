@@ -18,7 +18,7 @@ FAMILY_ORDER = 12  # That of LAPACK's families, unless the domain excludes it.
 def generate_cases(
     task: str = "pca", precision: str = "double", seed: int = 0, **options: Parameter
 ) -> list[Case]:
-    """Return the gallery of a task. In single precision every input is a 32-bit float.
+    """Return the gallery of a task. Every input is a number of the given `precision`.
 
     Args:
         options: the other attributes of `CaseOptions`, such as `max_order` or `tolerance`.
@@ -42,7 +42,7 @@ def build_gallery(options: CaseOptions) -> list[Case]:
         symmetric = INPUT_RULES[options.task].symmetric
         case_inputs = generate_complex_gallery(generator, case_inputs, order, symmetric)
     for case_input in case_inputs:
-        if case_input.name not in cases:
+        if case_input.name not in cases and options.fits_precision(case_input):
             case = options.build_case(case_input)
             if options.admits_case(case):
                 cases[case.name] = case

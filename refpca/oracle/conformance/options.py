@@ -1,17 +1,19 @@
 """The options that determine the cases of a run. Python and the commands share them."""
 
 from dataclasses import dataclass, replace
+from math import fsum, hypot
+from statistics import variance
 
 from ...core.complex_numbers import FIELDS
 from ...core.errors import ParameterError
 from ...core.parameters import validate_choice, validate_integer, validate_real
-from ...core.precision import get_precision
+from ...core.precision import HALF, get_precision
 from ..generators import CaseInput, MatrixGenerator
 from ..tasks import TASKS
 from ..tasks.task import Request, Task
-from .case import Case, validate_completeness_options
+from .case import Case, list_magnitudes, validate_completeness_options
 from .conditioning import is_relative_accuracy_attainable
-from .domain import Domain
+from .domain import INPUT_RULES, Domain
 
 
 class EmptyDomainError(ValueError):
@@ -54,6 +56,16 @@ class CaseOptions(Domain):
     def create_generator(self, seed: int) -> MatrixGenerator:
         """Return a source of matrices of this precision."""
         return MatrixGenerator(seed, self.precision)
+
+    def fits_precision(self, case_input: CaseInput) -> bool:
+        """Return whether the precision's range holds an input and every value of its answer."""
+        if self.precision != HALF.name:  # The others have the range for every generated case.
+            return True
+        fitted = self.fit_magnitudes([list(row) for row in case_input.rows])
+        magnitudes = list_magnitudes(fitted)
+        if INPUT_RULES[self.task].degree == 2:  # No variance exceeds the total variance.
+            return max([*magnitudes, fsum(map(variance, zip(*fitted)))]) <= HALF.max_finite
+        return hypot(*magnitudes) <= HALF.max_finite  # No value exceeds the Frobenius norm.
 
     def build_case(self, case_input: CaseInput, families: tuple[str, ...] = ()) -> Case:
         """Return the case that sends an input, scaled into the domain and rounded."""

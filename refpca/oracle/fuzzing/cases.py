@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator
 from itertools import count
 
-from ...core.precision import get_precision
 from ...core.types import Matrix
 from ..complex_generators import COMPLEX_VARIANTS
-from ..conformance.case import Case, list_magnitudes
+from ..conformance.case import Case
 from ..conformance.domain import INPUT_RULES, InputRules
 from ..conformance.options import CaseOptions
 from ..conformance.structures import draw_diagonal_matrix, draw_scaled_matrix
@@ -54,7 +53,6 @@ def generate_random_cases(options: CaseOptions) -> Iterator[Case]:
     """
     gallery_keys = [case.options for case in TASKS[options.task].generate_cases(MatrixGenerator(0))]
     rules = INPUT_RULES[options.task]
-    max_finite = get_precision(options.precision).max_finite
     rejection_count = 0
     for index in count():
         rejection_count += 1
@@ -70,7 +68,7 @@ def generate_random_cases(options: CaseOptions) -> Iterator[Case]:
         spec = MatrixSpec(*shape, rules.symmetric, 2 * generator.reach // rules.degree)
         rows = _draw_matrix(generator, spec, families)
         case_input = CaseInput(name, ", ".join(families), rows, generator.draw_choice(gallery_keys))
-        if max(list_magnitudes(options.fit_magnitudes(rows)), default=0) > max_finite:
+        if not options.fits_precision(case_input):
             continue
         case = options.build_case(case_input, families)
         if rules.is_valid_input(case.rows) and options.admits_case(case):
