@@ -15,10 +15,6 @@ PYODIDE_FILES = (
     *("pyodide-lock.json", "python_stdlib.zip"),
 )
 PAGE_FILES = ("index.html", "page.js", "style.css", "worker.js")
-# The modules that the steps of a worked solution link to.
-LINKED_SOURCES = tuple(
-    f"refpca/{name}" for name in ("textbook", "teaching", "exact", "linalg", "rotation")
-)
 
 
 def generate_site_files(pyodide_directory: str | None = None) -> Iterator[tuple[str, str | bytes]]:
@@ -48,11 +44,8 @@ def generate_site_files(pyodide_directory: str | None = None) -> Iterator[tuple[
     with ZipFile(buffer, "w") as archive:
         for name, source in _read_sources(files("refpca"), "refpca"):
             archive.writestr(ZipInfo(name), source, ZIP_DEFLATED)
-            if name.startswith(LINKED_SOURCES):
-                yield (
-                    f"source/{name.replace('/', '.').removesuffix('.py')}.html",
-                    _render_source(name, source),
-                )
+            module_name = name.removesuffix(".py").replace("/", ".")
+            yield f"source/{module_name}.html", _render_source(name, source)
     yield "refpca.zip", buffer.getvalue()
 
 

@@ -11,7 +11,7 @@ from ...core.limits import check_size_limit
 from ...core.types import Matrix, Vector
 from ...decomposition.mixtures.factorization import factorize
 from ...decomposition.pca.estimator import PCA
-from ...io.tables import TableOptions, TableReader
+from ...io.tables import TableError, TableOptions, TableReader
 from ...plots.markup import render_markup
 from ...plots.pca_figures import draw_pca_figures
 from ...plots.spectra import scree
@@ -30,6 +30,9 @@ def answer_request(request: str) -> str:
     arguments = json.loads(request)
     try:
         return json.dumps(VIEWS[arguments.pop("view")](**arguments))
+    except TableError as error:
+        error.remedy = ""  # It would name options of the command.
+        return json.dumps({"error": str(error)})
     except OverflowError:
         return json.dumps({"error": "The values are too large: divide them by a common factor."})
     except (ValueError, ArithmeticError) as error:
