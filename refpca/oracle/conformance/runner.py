@@ -124,8 +124,13 @@ class Runner:
                 timeout_count += 1
             yield outcome if baseline is None else baseline.classify_outcome(outcome)
 
-    def run_case(self, case: Case, timeout: float | None = None) -> Outcome:
-        """Send one request, and judge the reply. `timeout` overrides the runner's."""
+    def run_case(self, case: Case, timeout: float | None = None, judges: bool = True) -> Outcome:
+        """Send one request, and judge the reply.
+
+        Args:
+            timeout: overrides the runner's.
+            judges: if False, any reply is "inconclusive", which saves the time of its check.
+        """
         self.client.timeout = timeout or self.timeout
         start_time = monotonic()
         try:
@@ -133,6 +138,8 @@ class Runner:
         except ProgramError as error:
             return Outcome(case, "fail", Report(problem=str(error)), None, error.kind)
         self.slowest_seconds = max(self.slowest_seconds or 0, monotonic() - start_time)
+        if not judges:
+            return Outcome(case, "inconclusive", Report(limitation="not judged"), reply)
         outcome = case.judge_reply(reply)
         is_incomplete = outcome.failure_kind is FailureKind.INCOMPLETE
         if is_incomplete and isinstance(self.client, SubprocessClient):

@@ -123,7 +123,7 @@ def shrink_finding(
             return False
         if remaining_calls <= 0 or monotonic() >= deadline:
             raise _BudgetError
-        outcome = runner.run_case(case, _choose_hang_timeout(runner))
+        outcome = runner.run_case(case, _choose_hang_timeout(runner), original.reply is not None)
         remaining_calls -= CALLS_PER_TIMEOUT if outcome.failure_kind is FailureKind.TIMEOUT else 1
         if _is_same_failure(outcome, original):
             steps.append(outcome)

@@ -8,7 +8,8 @@ each step, so the search ends, at a local minimum.
 from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 from functools import partial
-from math import copysign, ldexp
+from itertools import product
+from math import copysign, ldexp, prod
 from typing import NamedTuple
 
 from ...core.complex_numbers import Rows
@@ -67,7 +68,11 @@ class Shrinker:
             self._round_all_entries()
             self._crop_matrix()
             self._delete_rows_and_columns()
-            self._zero_entries()
+            entries = [x for row in self.case.rows for x in row]
+            if len(entries) > MAX_LITERAL_ENTRIES and len(set(entries)) == 1:
+                self._try_every_shape()  # Zeros would only spoil the rule.
+            else:
+                self._zero_entries()
             self._replace_each_value()
 
     def _try_candidate(self, rows: Rows) -> bool:
@@ -102,6 +107,14 @@ class Shrinker:
                 if self._try_candidate([row[:size] if crops_columns else row for row in kept_rows]):
                     break
 
+    def _try_every_shape(self) -> None:
+        """Keep the leading block with the fewest entries that fails."""
+        rows = self.case.rows
+        shapes = product(range(1, len(rows) + 1), range(1, len(rows[0]) + 1))
+        for row_count, column_count in sorted(shapes, key=prod):
+            if self._try_candidate([row[:column_count] for row in rows[:row_count]]):
+                break
+
     def _delete_rows_and_columns(self) -> None:
         """Delete consecutive indices from both axes, which preserves a block structure, or one."""
         for chunk in _generate_chunks(max(len(self.case.rows), len(self.case.rows[0]))):
@@ -118,10 +131,7 @@ class Shrinker:
             self._try_candidate(map_entries(simplify, self.case.rows))
 
     def _zero_entries(self) -> None:
-        """Set consecutive non-zero entries to zero, unless that spoils a large constant matrix."""
-        entries = [x for row in self.case.rows for x in row]
-        if len(entries) > MAX_LITERAL_ENTRIES and len(set(entries)) == 1:
-            return
+        """Set consecutive non-zero entries to zero."""
         positions = [
             (i, j)
             for i, row in enumerate(self.case.rows)
