@@ -3,6 +3,7 @@
 1. Draw a resample: as many rows as the data have, with replacement.
 2. Fit it, starting from the full fit, and match it to that fit in rotation, order and sign.
 3. Repeat. Each number's interval lies between two quantiles of its values.
+   Those of a variance are then reflected about its estimate: see `reflect_interval`.
 """
 
 from array import array
@@ -31,7 +32,7 @@ from ..model import PCAModel
 from .draws import draw_counts
 from .matching import ReferenceFit, ReferenceRotation
 from .refits import Refit, Solution
-from .result import Bootstrap, ConfidenceIntervals
+from .result import MAX_SWAP_RATE, Bootstrap, ConfidenceIntervals
 
 MIN_BLOCK_COUNT = 4  # Fewer blocks have too few different resamples.
 MAX_RESAMPLES = 1_000_000
@@ -96,10 +97,13 @@ def compute_intervals(
     low_loadings, high_loadings = (
         list(map(list, batched(ends[k:], p, strict=True))) for ends in (low, high)
     )
+    swap_rates = [sum(flags) / len(flags) for flags in zip(*swaps)]
+    variances = model.explained_variance_
+    low_variances, high_variances = zip(*map(reflect_interval, variances, low, high, swap_rates))
     return Bootstrap(
         ConfidenceIntervals(model.loadings_, low_loadings, high_loadings),
-        ConfidenceIntervals(model.explained_variance_, list(low[:k]), list(high[:k])),
-        [sum(flags) / len(flags) for flags in zip(*swaps)],
+        ConfidenceIntervals(variances, list(low_variances), list(high_variances)),
+        swap_rates,
         options.confidence,
         options.n_resamples,
         len(errors),
@@ -148,6 +152,23 @@ def compute_quantile_pair(values: Iterable[float], tail: float) -> tuple[float, 
     i = int(index)
     low = ordered[i] + fraction * (ordered[i + 1] - ordered[i])
     return low, ordered[-1 - i] + fraction * (ordered[-2 - i] - ordered[-1 - i])
+
+
+def reflect_interval(
+    variance: float, low: float, high: float, swap_rate: float
+) -> tuple[float, float]:
+    """Return the quantiles of a variance, reflected about its estimate on a logarithmic scale.
+
+    A resample's variance is to the estimate as the estimate is to the truth. So the reflection
+    removes a bias, such as that of a persistent series, which the quantiles would double. That
+    argument fails for a component that swaps or vanishes, whose quantiles are returned unchanged.
+
+    >>> reflect_interval(4.0, 2.0, 5.0, 0.0)
+    (3.2, 8.0)
+    """
+    if swap_rate > MAX_SWAP_RATE or not low:
+        return low, high
+    return variance * (variance / high), variance * (variance / low)
 
 
 def _check_block_length(block_length: int, weights: list[int]) -> None:

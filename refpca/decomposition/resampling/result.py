@@ -91,7 +91,7 @@ class Bootstrap(Summarized):
         return text
 
     def _format_loadings(self, k: int) -> list[str]:
-        """Return "estimate [low, high]" for each variable, with as many decimals as its size needs."""
+        """Return "estimate [low, high]" for each variable, with 3 digits for the largest."""
         loadings = self.loadings
         exponent = floor(log10(max(map(abs, loadings.estimate[k])) or 1))
         decimals = max(2 - exponent, 0)
