@@ -1,7 +1,9 @@
-"""The false-alarm rates of the control limits, in seeded Gaussian simulations."""
+"""The false-alarm rates of the formulas for limits and of `Monitor`."""
 
-from math import sqrt
+from contextlib import suppress
+from math import sqrt, sumprod
 from random import Random
+from statistics import fmean
 
 import refpca
 
@@ -14,6 +16,15 @@ SPECTRA = [
     ("a single residual direction", [9, 4, 1], 2),
     ("geometric variances", [2.0**-k for k in range(10)], 3),
 ]
+# For 1,000 x 12 rows: a name, the options of `draw_signals`, and the allowed rates in percent.
+SIGNALS = [
+    ("independent", {}, (0.5, 1.5)),
+    ("t₅ tails", {"has_heavy_tails": True}, (0.5, 1.5)),
+    ("ρ = 0.9", {"rho": 0.9}, (0.5, 1.5)),
+    ("ρ = 0.99", {"rho": 0.99}, (0, 3)),
+]
+TEST_ROW_COUNT = 1000
+FAULT_START = 160  # The index of the first faulty row in a Tennessee Eastman test file.
 
 
 def draw_gaussian_rows(variances, row_count, random):
@@ -43,3 +54,90 @@ def check_control_limits():
             error = max(abs(100 * rate - 1) for rate in rates)
             title = f"distance of the alarm rates from 1%: {name}, {row_count} rows"
             yield Measurement(title, error, 0.3)
+
+
+def draw_signals(random, row_count, pattern, rho=0.0, has_heavy_tails=False):
+    """Return rows of factors and noise, each with this lag-1 autocorrelation."""
+
+    def draw_value():
+        divisor = sqrt(random.gammavariate(2.5, 0.4)) if has_heavy_tails else 1  # Student's t₅.
+        return random.gauss(0, 1) / divisor
+
+    count = len(pattern[0])
+    state = [draw_value() for _ in range(count + len(pattern))]
+    rows = []
+    for _ in range(row_count):
+        state = [rho * x + sqrt(1 - rho * rho) * draw_value() for x in state]
+        factors = state[:count]
+        rows.append([sumprod(v, factors) + 0.3 * x for v, x in zip(pattern, state[count:])])
+    return rows
+
+
+def draw_pattern(random, width=12, count=3):
+    return [[random.gauss(0, 1) for _ in range(count)] for _ in range(width)]
+
+
+def train_by_rows(monitor, rows):
+    """Learn the first half of the rows and calibrate on the second, as a device does."""
+    for row in rows[: len(rows) // 2]:
+        monitor.learn_row(row)
+    for row in rows[len(rows) // 2 :]:
+        monitor.calibrate_row(row)
+    return monitor
+
+
+def count_alarms(monitor, rows):
+    return sum(monitor.score_row(row).alarm for row in rows)
+
+
+def measure_monitor_rates(run_count, shape=(1000, 12), count=3, rho=0.0, has_heavy_tails=False):
+    """Return the false alarm rate of each run that is not refused, by the method of training.
+
+    The test rows are independent draws from the signals' distribution, which has the same mean
+    rate as a long run of them.
+    """
+    rates = {"fit": [], "by rows": []}
+    for seed in range(run_count):
+        random = Random(seed)
+        pattern = draw_pattern(random, shape[1])
+        rows = draw_signals(random, shape[0], pattern, rho, has_heavy_tails)
+        test_rows = draw_signals(random, TEST_ROW_COUNT, pattern, 0.0, has_heavy_tails)
+        for name, train in ("fit", refpca.Monitor.fit), ("by rows", train_by_rows):
+            with suppress(refpca.DataError):
+                alarm_count = count_alarms(train(refpca.Monitor(count), rows), test_rows)
+                rates[name].append(100 * alarm_count / TEST_ROW_COUNT)
+    return rates
+
+
+def check_monitor():
+    run_count = 40
+    for title, options, (low, high) in SIGNALS:
+        for method, rates in measure_monitor_rates(run_count, **options).items():
+            name = f"{title}, {method}"
+            yield Measurement(f"false alarms in % for 1%: {name}", fmean(rates), high)
+            if low:
+                yield Measurement(f"shortfall from 1%: {name}", 1 - fmean(rates), 1 - low)
+            max_refused = 0 if method == "fit" else 2  # A device can go on calibrating.
+            yield Measurement(f"runs refused: {name}", run_count - len(rates), max_refused)
+    for method, rates in measure_monitor_rates(run_count, (100, 12), rho=0.99).items():
+        yield Measurement(f"runs accepted: 100 rows at ρ = 0.99, {method}", len(rates), 0)
+    rate = fmean(measure_monitor_rates(10, (50, 200), 10)["fit"])
+    yield Measurement("distance in % from 1%: 50 x 200, 10 components, fit", abs(rate - 1), 0.7)
+
+
+def check_tennessee_eastman(data_directory):
+    """The simulated plant of Downs and Vogel, in the data sets of Braatz's group."""
+
+    def read_rows(name):
+        lines = (data_directory / "process" / f"{name}.dat").read_text().splitlines()
+        return [list(map(float, line.split())) for line in lines]
+
+    monitor = refpca.Monitor(11).fit(zip(*read_rows("d00")))  # That file has a row per variable.
+    rows = read_rows("d00_te")
+    yield Measurement(
+        "false alarms in % for 1%", 100 * count_alarms(monitor, rows) / len(rows), 2.5
+    )
+    for fault, limit in (1, 1), (4, 15):
+        rows = read_rows(f"d{fault:02}_te")[FAULT_START:]
+        missed = 100 - 100 * count_alarms(monitor, rows) / len(rows)
+        yield Measurement(f"rows of fault {fault} that are missed, in %", missed, limit)

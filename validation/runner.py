@@ -54,6 +54,8 @@ CHECKS = [
     fields.check_band_memory,
     mixtures.check_mixtures,
     monitoring.check_control_limits,
+    monitoring.check_monitor,
+    monitoring.check_tennessee_eastman,
     proofs.measure_proofs,
     proofs.measure_stcollection_proofs,
     verdicts.check_faults,

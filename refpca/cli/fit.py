@@ -2,6 +2,7 @@
 
 __lazy_modules__ = [
     "fractions",
+    "refpca.cli.calibration",
     "refpca.cli.resampling",
     "refpca.cli.scores",
     "refpca.io.models",
@@ -24,6 +25,7 @@ from ..io.tables import TableReader
 from ..plots import Figure, draw_cross_validation
 from ..plots.pca_figures import draw_pca_figures
 from ..proof.roundings import format_interval
+from .calibration import calibrate_model, check_calibration_options, draw_training_figures
 from .fit_methods import FitDetails, fit_table
 from .inputs import build_table_options, open_table
 from .options import (
@@ -94,7 +96,7 @@ def configure_parser(parser: ArgumentParser) -> None:
         "--false-alarm-rate",
         type=parse_false_alarm_rate,
         metavar="RATE",
-        help="print the control limits for this rate, and save them with the model",
+        help="calibrate alarm limits for this rate on held-out rows, and save them with the model",
     )
     add("--save-moments", metavar="FILE", help="save a checkpoint of the exact sums")
     add("--resume", metavar="FILE", help="add the table's rows to those of this checkpoint")
@@ -127,12 +129,13 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     table_options = build_table_options(args)
     table_options.weight_column = args.weights
     has_figures = bool(args.report or args.figures)
+    options_that_reread = args.scores, args.weights, args.bootstrap, args.false_alarm_rate
     # A checkpoint may replace the one before it.
     updates_checkpoint = args.resume and realpath(args.resume) == realpath(args.save_moments or "")
     outputs.protect_inputs(args.file, None if updates_checkpoint else args.resume)
     with (
         open_table(args.file, args, options=table_options) as table,
-        RowSpool(bool(has_figures or args.scores or args.weights or args.bootstrap)) as spool,
+        RowSpool(has_figures or any(options_that_reread)) as spool,
     ):
         scores_file = args.scores and outputs.open_file(args.scores)
         model_file = args.save and outputs.open_file(args.save)
@@ -149,6 +152,8 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
         else:
             details = fit_table(pca, table, spool, args)
         model = pca.model_
+        if args.false_alarm_rate:
+            calibrate_model(model, spool, args)
         summary = model.summary()
         if args.rotation:
             model = model.rotated(args.normalize, method=args.rotation)
@@ -184,6 +189,8 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
 
 def check_combinations(args: Namespace) -> None:
     """Raise ValueError if an option needs what another one rules out."""
+    if args.false_alarm_rate:
+        check_calibration_options(args)
     if args.impute_missing and type(args.k) is not int:
         raise ValueError("--impute-missing needs -k with a count: the rank of the reconstruction")
     if (args.bootstrap or args.k == "auto") and (args.covariance or args.resume):
@@ -244,11 +251,14 @@ def draw_figures(
     rows = [row for row in spool.replay_rows() if row.weight and is_complete(row)]
     labels = [row.labels for row in rows]
     numbered_names = [f"sample {row.number}" for row in rows]
-    return draw_pca_figures(
+    values = [row.values for row in rows]
+    names = select_sample_names(labels) or numbered_names
+    figures = draw_pca_figures(
         model,
-        [row.values for row in rows],
+        values,
         labels=select_group_labels(table, labels),
-        sample_names=select_sample_names(labels) or numbered_names,
+        sample_names=names,
         components=args.components,
         normalize=args.normalize,
     )
+    return figures | draw_training_figures(model, values, names, args.false_alarm_rate)

@@ -92,6 +92,7 @@ def fit_imputed_values(pca: PCA, values: Matrix, names: list[str] | None = None)
     """Estimate the gaps from as many components as `pca` keeps. Fit and return the new rows."""
     completed = impute_missing(values, int(pca.n_components or 0))
     pca.fit(Container(completed, (), (None, names)))
+    pca.model_.training_kind = "imputed"
     return completed
 
 
@@ -131,6 +132,7 @@ def fit_pairwise_values(pca: PCA, values: Matrix, names: list[str] | None = None
     named_matrix = Container(matrix, (), (None, names))
     pca.fit_covariance(named_matrix, map(mean, columns), len(values), deviations, standardized=True)
     pca.set_params(scale=deviations is not None)
+    pca.model_.training_kind = "pairwise"
     return eigenvalues
 
 

@@ -6,15 +6,20 @@ from itertools import batched
 from math import inf, isnan
 
 from .. import plots
-from ..decomposition.model import PCAModel
-from ..decomposition.monitoring import ControlLimits
+from ..core.errors import MissingValueError
 from ..io.tables import Row, TableReader
+from ..monitoring.alarm_settings import AlarmSettings
 from ..reporting.document import Document
 from ..reporting.formatting import format_count
 from .results import JSONObject, select_sample_names
-from .scores import BLOCK_ROW_COUNT, describe_limits, is_complete
+from .scores import BLOCK_ROW_COUNT, describe_limits, format_limits, is_complete
 
 OUTPUT_FIELDS = ("hotelling_t2", "reconstruction_error", "alarm", "leading_variable")
+LIMIT_ORIGINS = {
+    "calibration": "They were calibrated on held-out rows.",
+    "formulas": "They assume independent Gaussian rows: `fit --false-alarm-rate` calibrates them.",
+    "file": "They are those in the file, and each of the two has that rate.",
+}
 
 
 @dataclass(slots=True)
@@ -27,7 +32,6 @@ class Assessment:
     hotelling_t2: float | None = None
     reconstruction_error: float | None = None
     alarm: bool | None = None
-    severity: float = 0.0  # The larger ratio of a statistic to its limit.
 
     def list_cells(self) -> list[object]:
         """Return the labels, the scores and OUTPUT_FIELDS, with the alarm as 0 or 1."""
@@ -36,57 +40,65 @@ class Assessment:
         return [*self.row.labels, *self.scores, *statistics]
 
 
-class Monitor:
-    """Assesses the rows of a table. Its memory is constant, unless it `keeps_history`."""
+class TableMonitor:
+    """Assesses the rows of a table. Its memory is constant, unless it `keeps_history`.
+
+    With `scores_incomplete_rows`, a missing value is abnormal, as it is for a `Monitor`.
+    """
 
     def __init__(
-        self, model: PCAModel, limits: ControlLimits, table: TableReader, keeps_history: bool
+        self,
+        settings: AlarmSettings,
+        table: TableReader,
+        keeps_history: bool,
+        scores_incomplete_rows: bool,
     ) -> None:
-        self.model = model
-        self.limits = limits
+        model = self.model = settings.model
+        self.settings = settings
+        self.limits = model.standardization.add_rounding_allowance(
+            settings.limits, model.n_components_
+        )
         self.table = table
         self.keeps_history = keeps_history
+        self.scores_incomplete_rows = scores_incomplete_rows
         self.names = model.feature_names_in_ or table.names
         self.history: list[Assessment] = []
         self.alarm_count = 0
         self.incomplete_count = 0
+        self.abnormal_count = 0  # Of the last rows assessed.
 
     def generate_csv_blocks(self) -> Iterator[list[list[object]]]:
         """Yield the header, and then the rows in blocks: of one row, if the table is a pipe."""
         yield [[*self.table.label_names, *self.model.get_feature_names_out(), *OUTPUT_FIELDS]]
         block_size = 1 if self.table.is_live else BLOCK_ROW_COUNT
         for rows in batched(self.table.read_rows("keep"), block_size):  # noqa: B911
-            complete = self.assess_complete_rows(list(filter(is_complete, rows)))
-            assessments = [
-                next(complete) if is_complete(row) else self.assess_incomplete_row(row)
-                for row in rows
-            ]
-            self.alarm_count += sum(1 for item in assessments if item.alarm)
-            self.incomplete_count += sum(1 for item in assessments if item.alarm is None)
+            assessments = list(map(self.assess_row, rows))
             if self.keeps_history:
                 self.history += assessments
             yield [assessment.list_cells() for assessment in assessments]
 
-    def assess_complete_rows(self, rows: list[Row]) -> Iterator[Assessment]:
-        """Yield the assessments. The statistic that is higher for its limit names the variable."""
-        model, limits = self.model, self.limits
-        values = [row.values for row in rows]
-        parts = model.compute_contributions(values)
-        scores = model.transform(values)
-        for i, row in enumerate(rows):
-            t2_parts, error_parts = parts.hotelling_t2[i], parts.reconstruction_error[i]
-            t2, error = sum(t2_parts), sum(error_parts)
-            t2_ratio = divide_by_limit(t2, limits.hotelling_t2)
-            error_ratio = divide_by_limit(error, limits.reconstruction_error)
-            leading_parts = t2_parts if t2_ratio >= error_ratio else error_parts
-            name = self.names[leading_parts.index(max(leading_parts))]
-            alarm = t2 > limits.hotelling_t2 or error > limits.reconstruction_error
-            yield Assessment(row, name, scores[i], t2, error, alarm, max(t2_ratio, error_ratio))
+    def assess_row(self, row: Row) -> Assessment:
+        """Return the assessment of the next row, and count it."""
+        result = self.settings.scorer.score_row(row.values, self.limits)
+        try:
+            scores: Sequence[float | None] = self.model.transform([row.values])[0]
+        except MissingValueError, OverflowError:
+            scores = [None] * self.model.n_components_
+        if not (self.scores_incomplete_rows or is_complete(row)):
+            self.incomplete_count += 1
+            name = next(name for name, x in zip(self.names, row.values) if isnan(x))
+            return Assessment(row, name, scores)
+        self.abnormal_count = self.abnormal_count + 1 if result.alarm else 0
+        alarm = self.abnormal_count >= self.settings.persistence
+        self.alarm_count += int(alarm)
+        name = self.names[result.leading_variable]
+        return Assessment(
+            row, name, scores, result.hotelling_t2, result.reconstruction_error, alarm
+        )
 
-    def assess_incomplete_row(self, row: Row) -> Assessment:
-        """Return an assessment that only names the first missing variable."""
-        name = next(name for name, x in zip(self.names, row.values) if isnan(x))
-        return Assessment(row, name, [None] * self.model.n_components_)
+    def build_limit_notes(self) -> list[str]:
+        """Return sentences on the limits, and on what they rest on."""
+        return [format_limits(self.limits), LIMIT_ORIGINS[self.settings.origin]]
 
     def format_counts(self) -> str:
         """Return a sentence on the numbers of alarms and of incomplete rows."""
@@ -98,10 +110,10 @@ class Monitor:
 
     def describe_history(self) -> JSONObject:
         """Return JSON fields that each have an entry for every row, and the limits."""
-        fields: JSONObject = {
-            name: [getattr(assessment, name) for assessment in self.history]
-            for name in ("scores", *OUTPUT_FIELDS)
-        }
+        fields: JSONObject = {}
+        for name in ("scores", *OUTPUT_FIELDS):
+            values = [getattr(assessment, name) for assessment in self.history]
+            fields[name] = [None if value == inf else value for value in values]  # JSON has no inf.
         fields["row_labels"] = [assessment.row.labels for assessment in self.history]
         return fields | {"control_limits": describe_limits(self.limits)}
 
@@ -117,14 +129,16 @@ class Monitor:
         return Document().add_table(header, alarms)
 
     def draw_figures(self) -> dict[str, plots.Figure]:
-        """Return the control charts, and the contributions of the most severe row."""
-        assessments = [assessment for assessment in self.history if assessment.alarm is not None]
+        """Return the control charts, and the contributions of the most severe finite row."""
+        assessments = [item for item in self.history if item.hotelling_t2 not in (None, inf)]
         if not assessments:
             return {}
         distances = [assessment.hotelling_t2 for assessment in assessments]
         errors = [assessment.reconstruction_error for assessment in assessments]
-        row = max(assessments, key=lambda assessment: assessment.severity).row
-        parts = self.model.compute_contributions([row.values])
+        row = max(assessments, key=self.measure_severity).row
+        scorer = self.settings.scorer
+        scores, residual = scorer.project_row(scorer.standardize_row(row.values))
+        t2_parts = [x * x for x in scorer.unproject_scores(scores)] or [0.0] * len(residual)
         numbers = [assessment.row.number for assessment in assessments]
         names = select_sample_names([assessment.row.labels for assessment in assessments])
         name = names[numbers.index(row.number)] if names else f"sample {row.number}"
@@ -134,18 +148,25 @@ class Monitor:
                 distances, errors, self.limits, sample_numbers=numbers
             ),
             "t2_contributions": plots.draw_contributions(
-                parts.hotelling_t2[0], self.names, f"Contributions to T² {subject}"
+                t2_parts, self.names, f"Contributions to T² {subject}"
             ),
             "error_contributions": plots.draw_contributions(
-                parts.reconstruction_error[0],
+                [x * x for x in residual],
                 self.names,
                 f"Contributions to the reconstruction error {subject}",
             ),
         }
 
+    def measure_severity(self, assessment: Assessment) -> float:
+        """Return the larger ratio of a statistic to its limit."""
+        return max(
+            divide_by_limit(assessment.hotelling_t2, self.limits.hotelling_t2),
+            divide_by_limit(assessment.reconstruction_error, self.limits.reconstruction_error),
+        )
 
-def divide_by_limit(statistic: float, limit: float) -> float:
+
+def divide_by_limit(statistic: float | None, limit: float) -> float:
     """Return statistic / limit, also for a limit of 0."""
-    if limit:
+    if statistic and limit:
         return statistic / limit
     return inf if statistic else 0.0

@@ -54,6 +54,6 @@ def describe_limits(limits: ControlLimits) -> JSONObject:
 def format_limits(limits: ControlLimits) -> str:
     """Return the control limits as a sentence."""
     return (
-        f"Control limits, each at a false alarm rate of {limits.false_alarm_rate:g}: "
+        f"Control limits for new rows, at a false alarm rate of {limits.false_alarm_rate:g}: "
         f"T² {limits.hotelling_t2:.7g}, reconstruction error {limits.reconstruction_error:.7g}."
     )

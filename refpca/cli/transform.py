@@ -1,6 +1,12 @@
 """`refpca transform`: the scores of new rows under a saved model, and optionally their alarms."""
 
-__lazy_modules__ = ["refpca.cli.monitor", "tempfile", "typing"]
+__lazy_modules__ = [
+    "refpca.cli.monitor",
+    "refpca.monitoring.alarm_settings",
+    "refpca.monitoring.monitor",
+    "tempfile",
+    "typing",
+]
 
 import os
 import sys
@@ -10,16 +16,18 @@ from tempfile import TemporaryFile
 from typing import TextIO
 
 from ..decomposition.model import PCAModel
-from ..io.models import DEFAULT_FALSE_ALARM_RATE, load
+from ..io.models import load
 from ..io.output import OutputFiles, format_csv
 from ..io.tables import TableOptions
+from ..monitoring.alarm_settings import select_alarm_settings
+from ..monitoring.monitor import Monitor
 from ..reporting.formatting import format_cell
 from ..stats.moments import Moments
 from .inputs import build_table_options, match_columns, open_table
-from .monitor import Monitor
+from .monitor import TableMonitor
 from .options import add_result_options, add_table_options, parse_false_alarm_rate
 from .results import CommandResult, describe_table, format_json, prepend_notes, write_figures
-from .scores import compute_row_scores, format_limits, write_scores
+from .scores import compute_row_scores, write_scores
 
 CHUNK_LENGTH = 65_536
 
@@ -27,7 +35,7 @@ CHUNK_LENGTH = 65_536
 def configure_parser(parser: ArgumentParser) -> None:
     """Add the arguments."""
     add = parser.add_argument
-    add("model", help="a file from fit --save")
+    add("model", help="a file from fit --save, or a saved refpca.Monitor")
     add("file", help="a table, or - for standard input")
     add("--scores", metavar="FILE", help="write the CSV here, not to standard output")
     add(
@@ -50,15 +58,15 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
             f"{args.model} is a checkpoint of moments, not a model: fit one with "
             f"`refpca fit FILE --resume {args.model} --save MODEL`"
         )
-    if not isinstance(model, PCAModel):
+    is_model = isinstance(model, PCAModel)
+    if not (is_model or isinstance(model, Monitor)):
         raise ValueError(
             f"{args.model} holds a model of type {type(model).__name__}, and this command takes "
-            "only a PCAModel: in Python, call refpca.load(path).transform(data)"
+            "only a PCAModel or a Monitor: in Python, call refpca.load(path).transform(data)"
         )
     outputs.protect_inputs(args.model, args.file)
     options = build_table_options(args)
-    options.expected_names = model.feature_names_in_ or ()
-    if args.false_alarm_rate or args.report or args.figures:
+    if args.false_alarm_rate or args.report or args.figures or not is_model:
         output = generate_monitor_output(model, options, args, outputs)
         has_figures = bool(args.report or args.figures)
         prints_rows = not (args.scores or args.json)
@@ -70,6 +78,7 @@ def score_table(
     model: PCAModel, options: TableOptions, args: Namespace, outputs: OutputFiles
 ) -> CommandResult:
     """Return the scores. Nothing is printed unless the whole table is valid."""
+    options.expected_names = model.feature_names_in_ or ()
     with open_table(args.file, args, options=options) as table:
         notes = match_columns(table, model.feature_names_in_, model.n_features_in_)
         stream = table.read_rows(include_dropped=True)
@@ -94,20 +103,20 @@ def score_table(
 
 
 def generate_monitor_output(
-    model: PCAModel, options: TableOptions, args: Namespace, outputs: OutputFiles
+    source: PCAModel | Monitor, options: TableOptions, args: Namespace, outputs: OutputFiles
 ) -> Iterator[str]:
     """Yield the text to print. On a pipe, each row is answered before the next one is read."""
-    saved_rate = model.saved_limits and model.saved_limits.false_alarm_rate
-    rate = args.false_alarm_rate or saved_rate or DEFAULT_FALSE_ALARM_RATE
-    limits = model.compute_control_limits(rate)
+    settings = select_alarm_settings(source, args.false_alarm_rate)
+    model = settings.model
+    options.expected_names = model.feature_names_in_ or ()
     options.live_width = model.n_features_in_  # No row waits for another.
     options.keep_fill_values = True  # An abnormal row is no error.
     with open_table(args.file, args, options=options) as table:
         notes = match_columns(table, model.feature_names_in_, model.n_features_in_)
-        notes.append(format_limits(limits))
         scores_file = args.scores and outputs.open_file(args.scores)
         keeps_history = bool(args.json or args.report or args.figures)
-        monitor = Monitor(model, limits, table, keeps_history)
+        monitor = TableMonitor(settings, table, keeps_history, isinstance(source, Monitor))
+        notes += monitor.build_limit_notes()
         for text in map(format_csv, monitor.generate_csv_blocks()):
             if scores_file:
                 scores_file.write(text)

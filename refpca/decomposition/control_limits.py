@@ -56,8 +56,17 @@ def estimate_limits(
     discarded = [ratio for k, ratio in enumerate(spectrum) if k not in kept_indices]
     dimension = len([s for s in standardization.deviations if s]) - len(kept)
     ratio = estimate_residual_limit(rate, kept, discarded, dimension, training)
-    residual = ratio / spectrum[0] * axes.variances[0]
-    return ControlLimits(rate, estimate_t2_limit(rate, len(kept), training), residual)
+    t2_limit = estimate_t2_limit(rate, len(kept), training)
+    # Fewer components leave a larger error, so their limit holds too. It is the lower one where
+    # the last component is only noise, whose tilt the formula overestimates.
+    while kept and training and ratio:
+        discarded.append(kept.pop())
+        dimension += 1
+        next_ratio = estimate_residual_limit(rate, kept, discarded, dimension, training)
+        if next_ratio >= ratio:
+            break
+        ratio = next_ratio
+    return ControlLimits(rate, t2_limit, ratio / spectrum[0] * axes.variances[0])
 
 
 class TrainingSize:

@@ -21,7 +21,7 @@ from ..reporting.formatting import make_numbered_names
 from .axes import apply_rotation
 from .control_limits import check_training_kind, estimate_limits
 from .estimator import Model
-from .monitoring import Contributions, ControlLimits
+from .monitoring import Contributions, ControlLimits, is_same_rate
 from .summary import summarize_pca
 
 if TYPE_CHECKING:
@@ -124,7 +124,7 @@ class PCAModel(Model):
         """Return the control limits for arithmetic without rounding errors."""
         rate = validate_probability("false_alarm_rate", false_alarm_rate)
         saved = self.saved_limits
-        if saved and saved.has_rate(rate):
+        if saved and is_same_rate(saved.false_alarm_rate, rate):
             return saved
         check_training_kind(self.training_kind)
         kept_indices = [k for k, deviation in enumerate(self.measurable_deviations) if deviation]

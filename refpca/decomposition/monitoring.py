@@ -24,15 +24,16 @@ class ControlLimits(Immutable):
         self.hotelling_t2 = hotelling_t2
         self.reconstruction_error = reconstruction_error
 
-    def has_rate(self, rate: float) -> bool:
-        """Return whether these are the limits for this rate, up to a round trip through JSON."""
-        return abs(self.false_alarm_rate - rate) <= 16 * EPS * rate
-
     def __repr__(self) -> str:
         limits = (
             f"hotelling_t2={self.hotelling_t2}, reconstruction_error={self.reconstruction_error}"
         )
         return f"ControlLimits(false_alarm_rate={self.false_alarm_rate}, {limits})"
+
+
+def is_same_rate(saved_rate: float, rate: float) -> bool:
+    """Return whether the rates are equal, up to a round trip through JSON on a board."""
+    return abs(saved_rate - rate) <= 16 * EPS * rate
 
 
 class Contributions(Immutable):

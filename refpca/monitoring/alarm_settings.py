@@ -7,7 +7,7 @@ from ..core.errors import FormatError
 from ..core.parameters import validate_probability
 from ..decomposition.axes import ComponentSet, Standardization
 from ..decomposition.model import PCAModel
-from ..decomposition.monitoring import DEFAULT_FALSE_ALARM_RATE, ControlLimits
+from ..decomposition.monitoring import DEFAULT_FALSE_ALARM_RATE, ControlLimits, is_same_rate
 from .monitor import Monitor
 from .monitor_format import DAMAGE_ERRORS, deserialize_calibration, serialize_calibration
 from .scoring import RowScorer
@@ -96,7 +96,7 @@ def _select_limits(model: PCAModel, rate: float | None) -> tuple[ControlLimits, 
         except DAMAGE_ERRORS:
             raise FormatError("", "the model is damaged: 'calibration' is invalid")
         return calibration.compute_limits(rate), "calibration"
-    if model.training_kind is None and saved and saved.has_rate(rate):
+    if model.training_kind is None and saved and is_same_rate(saved.false_alarm_rate, rate):
         return saved, "file"
     each = model.estimate_statistical_limits(rate / 2)
     return ControlLimits(rate, each.hotelling_t2, each.reconstruction_error), "formulas"

@@ -2,22 +2,25 @@
 
 from collections.abc import Sequence
 from heapq import nlargest
+from math import inf
 
 from ..core.conversion import convert_series
 from ..core.parameters import validate_real
 from ..core.types import Vector, VectorLike
 from ..decomposition.monitoring import ControlLimits
 from .arguments import convert_floats
-from .axes import Axes
+from .axes import Axes, create_axes
 from .colors import BLUE, RED
 from .curves import CurvePanel, draw_curve_panels, make_numeric_axis, make_variable_axis
 from .geometry import Box, Interval, enclose_values
 from .names import convert_names
+from .point_cloud import draw_point_cloud
 from .svg import CONTENT_TOP, Figure, estimate_text_width, truncate_text
 from .ticks import Tick, format_number
 
 MAX_BARS = 30
 BAR_PITCH = 20
+MAX_NAMED_OUTLIERS = 5
 
 
 def draw_control_charts(
@@ -29,8 +32,8 @@ def draw_control_charts(
 ) -> Figure:
     """Draw the two statistics of n rows, and mark the values above the limits.
 
-    `limits` is the result of the model's `compute_control_limits`. `sample_numbers` are the
-    positions on the horizontal axis, by default 1 to n.
+    `limits` is a monitor's `limits_`, or a model's `compute_control_limits()`. `sample_numbers`
+    are the positions on the horizontal axis, by default 1 to n.
 
     Raises:
         ValueError: if a value is not a finite number, or the lengths differ.
@@ -52,6 +55,41 @@ def draw_control_charts(
     for axes, panel in zip(draw_curve_panels(figure, axis, panels, height=170), panels):
         for limit in panel.extra_values:
             _draw_control_limit(axes, positions, panel.curves[0], limit)
+    return figure
+
+
+def draw_outlier_map(
+    hotelling_t2: Vector,
+    reconstruction_error: Vector,
+    limits: ControlLimits | None,
+    names: Sequence[str],
+) -> Figure:
+    """Draw the training rows' T² against their error, and name those farthest above `limits`."""
+    corner = (limits.reconstruction_error, limits.hotelling_t2) if limits else (0.0, 0.0)
+    points = list(zip(reconstruction_error, hotelling_t2))
+    x, y = (enclose_values([0.0, *values]) for values in zip(corner, *points))
+    axes = create_axes("T² against the reconstruction error", x, y, height=320)
+    axes.draw_frame("reconstruction error", "Hotelling's T²")
+    draw_point_cloud(axes, points)
+    figure = axes.figure
+    if not limits:
+        return figure
+    error_limit, t2_limit = corner
+    axes.draw_level(t2_limit, RED, dashed=True)
+    ends = axes.map_points([(error_limit, y.low), (error_limit, y.high)])
+    figure.draw_line(ends, RED, 1.2, dashed=True)
+    ratios = [max(error / (error_limit or inf), t2 / t2_limit) for error, t2 in points]
+    outliers = [index for index, ratio in enumerate(ratios) if ratio > 1]
+    pixels = axes.map_points(points[index] for index in outliers)
+    figure.draw_markers(dict.fromkeys((round(u), round(v)) for u, v in pixels), RED)
+    for index in nlargest(MAX_NAMED_OUTLIERS, outliers, key=ratios.__getitem__):
+        u, v = axes.map_point(*points[index])
+        figure.draw_text((u + 6, v - 4), truncate_text(names[index]), "start")
+    figure.draw_caption(
+        f"Limits for training rows, at a false alarm rate of {limits.false_alarm_rate:g}: "
+        f"T² {format_number(t2_limit, '.4g')}, error {format_number(error_limit, '.4g')}. "
+        f"{len(outliers)} of {len(points)} above."
+    )
     return figure
 
 

@@ -5,7 +5,6 @@ from math import sqrt
 import pytest
 from pytest import approx
 
-import refpca
 from refpca.rotation.driver import ROTATION_METHODS
 
 TABLE = {"t.csv": "name,x,y,z\na,10,20,10\nb,2,5,2\nc,8,17,7\nd,9,20,10\ne,12,22,11\n"}
@@ -157,14 +156,6 @@ def test_a_resumed_checkpoint_gives_the_bits_of_one_pass(refpca_command):
     expected = refpca_command("fit", "t.csv", "--json").json
     for key in "explained_variance", "components", "n_samples":
         assert actual[key] == expected[key]
-
-
-def test_control_limits_are_saved_with_the_model(refpca_command):
-    options = ["-k", 1, "--save", "m", "--false-alarm-rate", "5%", "--json"]
-    limits = refpca_command("fit", "t.csv", *options, files=TABLE).json["control_limits"]
-    # For one component, T² / (1 + 1/n) is the square of Student's t with n - 1 degrees of freedom.
-    assert limits["hotelling_t2"] == approx(1.2 * 2.776445105**2)
-    assert refpca.load("m").saved_limits.false_alarm_rate == 0.05
 
 
 def test_components_chooses_the_axes(refpca_command, working_directory):

@@ -73,7 +73,8 @@ def test_progress_is_shown_and_a_signal_leaves_no_file(working_directory, signal
     ],
 )
 def test_a_monitor_answers_each_row_before_the_next_is_sent(refpca_command, preamble, template):
-    files = {"t.csv": "x,y\n" + "".join(f"{i},{2 * i + i % 2}\n" for i in range(30))}
+    levels = [13 * index % 30 for index in range(30)]  # A ramp would be correlated in time.
+    files = {"t.csv": "x,y\n" + "".join(f"{i},{2 * i + i % 2}\n" for i in levels)}
     refpca_command("fit", "t.csv", "-k", 1, "--save", "m", files=files)
     with start_command("transform", "m", "-", "--false-alarm-rate", "0.01") as process:
         process.stdin.write(preamble.encode())

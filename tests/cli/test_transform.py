@@ -74,7 +74,7 @@ def test_json_and_the_scores_file_hold_the_printed_results(
     result = refpca_command(*MONITOR, "--json", "--scores", "s.csv").json
     assert (working_directory / "s.csv").read_text() == refpca_command(*MONITOR).out
     assert result["alarm"] == [False, True, True, None, True]
-    expected = sensor_model.compute_control_limits(0.01).reconstruction_error
+    expected = sensor_model.compute_control_limits(0.005).reconstruction_error  # Half the rate.
     assert result["control_limits"]["reconstruction_error"] == expected
 
 

@@ -7,7 +7,12 @@ from pytest import approx
 
 import refpca
 from refpca import PCA
-from validation.monitoring import draw_gaussian_rows, measure_false_alarm_rates
+from validation.monitoring import (
+    draw_gaussian_rows,
+    draw_pattern,
+    draw_signals,
+    measure_false_alarm_rates,
+)
 
 ROWS = draw_gaussian_rows([9, 4, 1, 0.5, 0.1], 50, Random(0))
 
@@ -84,3 +89,40 @@ def test_too_few_rows_give_no_limits_but_can_be_saved(working_directory):
     refpca.save(pca, "model.json")
     with pytest.raises(ValueError, match="fit more rows"):
         refpca.load("model.json").compute_control_limits()
+
+
+def fit_in_batches(pca, rows):
+    for row in rows:
+        pca.partial_fit([row])
+    return pca
+
+
+@pytest.mark.parametrize("fit", [PCA.fit, fit_in_batches])
+@pytest.mark.parametrize("options", [{}, {"scale": True}, {"center": False}])
+@pytest.mark.parametrize("shape", [(1030, 5), (40, 50)])
+def test_only_strongly_autocorrelated_rows_are_refused(working_directory, fit, options, shape):
+    def save_model(rho):
+        rows = draw_signals(Random(0), shape[0], draw_pattern(Random(1), shape[1]), rho)
+        rows = [[x + 100 for x in row] for row in rows]
+        refpca.save(fit(PCA(2, **options), rows).rotated(), "model.json")
+
+    save_model(0.4)
+    assert refpca.load("model.json").compute_control_limits().hotelling_t2 > 0
+    save_model(0.99)
+    with pytest.raises(refpca.DataError, match=r"correlated.*refpca\.Monitor"):
+        refpca.load("model.json").compute_control_limits()
+
+
+def test_a_matrix_without_means_is_refused():
+    with pytest.raises(refpca.DataError, match=r"means.*refpca\.Monitor"):
+        PCA(2).fit_covariance(refpca.covariance_matrix(ROWS)).compute_control_limits()
+
+
+def test_components_of_noise_do_not_inflate_the_limit_of_a_wide_table():
+    rates = []
+    for seed in range(4):
+        rows = draw_signals(Random(seed), 550, draw_pattern(Random(seed), 200))
+        pca = PCA(10).fit(rows[:50])
+        limit = pca.compute_control_limits(0.05).reconstruction_error
+        rates.append(sum(x > limit for x in pca.reconstruction_error(rows[50:])) / 500)
+    assert 0.02 < fsum(rates) / 4 < 0.08

@@ -9,8 +9,9 @@ import numpy as np
 import refpca
 
 from .comparison import Excluded, compare
+from .monitor_reference import define_limits, score_blocks
 from .pca import MODEL_OPTIONS, compare_model_rotation, get_parameters
-from .pca_figures import compare_figures
+from .pca_figures import compare_figures, compare_outlier_map
 from .pca_reference import (
     FALSE_ALARM_RATE,
     ReferencePCA,
@@ -134,19 +135,53 @@ def compare_commands(case, directory):
     optional = [sample.count, fields.get("negative_eigenvalues", [])]
     if case["input"] == "resumed":
         optional.append(generate_weights(3).sum())
-    if reference.has_control_limits():
-        arguments += ["--false-alarm-rate", FALSE_ALARM_RATE]
-        table_rows.append(list(reference.compute_control_limits().values()))
+    has_formulas = case["input"] not in ("pairwise", "imputed")
+    runs = score_held_out_rows(case) if has_formulas else None
+    calibrated_path = directory / "calibrated.json"
+    if runs:
+        arguments += ["--false-alarm-rate", FALSE_ALARM_RATE, "--save", calibrated_path]
+        table_rows.append(list(define_limits(runs, FALSE_ALARM_RATE).values()))
     text = run_command(*arguments, "--report", directory / "report.html", "--figures", directory)
     yield from compare_text(text, table_rows, "fit", optional=optional)
     report = (directory / "report.html").read_text()
     tables = extract_text(re.sub(r"(?s)<figure.*?</figure>", "", report))
     yield from compare_text(tables, table_rows, "fit --report", optional=optional)
     yield from compare_figures(directory, reference, rows)
-    yield from compare_transform(reference, model_path, generate_rows(case["shape"], 1), names)
+    if reference.eigenvalues[reference.count :].any():
+        rate = FALSE_ALARM_RATE if runs else 0.01
+        if not has_formulas or sample.count - sample.center <= reference.rank + 1:
+            rate = None
+        yield from compare_outlier_map(
+            (directory / "outliers.svg").read_text(), reference, rows, rate
+        )
+
+    new_rows = generate_rows(case["shape"], 1)
+    limits = None
+    if has_formulas and reference.has_control_limits():
+        limits = reference.compute_control_limits(FALSE_ALARM_RATE / 2)
+        limits["false_alarm_rate"] = FALSE_ALARM_RATE
+    yield from compare_transform(reference, model_path, new_rows, names, limits)
+    if runs:  # At another rate than that of the fit.
+        yield from compare_transform(
+            reference, calibrated_path, new_rows, names, define_limits(runs, 0.3)
+        )
 
 
-def compare_transform(reference, model_path, rows, names):
+def score_held_out_rows(case):
+    """Return the runs that `fit --false-alarm-rate` calibrates on, or None for too few rows."""
+    rows = generate_rows(case["shape"])
+    weights = generate_weights(len(rows)) if case["weighted"] else np.ones(len(rows))
+    if case["input"] == "incomplete":
+        is_complete = ~np.isnan(remove_cells(rows)).any(axis=1)
+        rows, weights = rows[is_complete], weights[is_complete]
+    first_index = 3 if case["input"] == "resumed" else 0
+    if len(rows) - first_index < 20:
+        return None
+    options = case["center"], case["scale"], case["ddof"]
+    return score_blocks(rows, weights, case["n_components"], options, first_index)
+
+
+def compare_transform(reference, model_path, rows, names, limits):
     arguments = ["transform", model_path, write_csv(model_path.with_name("new.csv"), rows, names)]
     fields = define_table(names) | {
         "scores": reference.compute_scores(rows),
@@ -156,10 +191,10 @@ def compare_transform(reference, model_path, rows, names):
     columns = define_score_columns(reference, rows)
     yield from compare(json.loads(run_command(*arguments, "--json")), fields, "transform --json")
     yield from compare(read_csv_columns(run_command(*arguments)), columns, "transform")
-    if not reference.has_control_limits() or reference.rank == len(names):
+    if not limits or reference.rank == len(names):
         return  # Without a residual, the leading variable is chosen by rounding errors.
 
-    limits, statistics = reference.compute_control_limits(), reference.compute_statistics(rows)
+    statistics = reference.compute_statistics(rows)
     with np.errstate(divide="ignore"):  # The limit is 0 if the training rows have no residual.
         ratios = np.array([statistics[name] / limits[name] for name in statistics])
     parts = np.array(list(reference.compute_contributions(rows).values()))
@@ -169,7 +204,7 @@ def compare_transform(reference, model_path, rows, names):
         "alarm": alarms,
         "leading_variable": [names[j] for j in leading_indices],
     }
-    arguments += ["--false-alarm-rate", FALSE_ALARM_RATE]
+    arguments += ["--false-alarm-rate", limits["false_alarm_rate"]]
     document = json.loads(run_command(*arguments, "--json"))
     yield from compare(document, fields | results | {"control_limits": limits}, "monitor --json")
     report_path = model_path.with_name("monitor.html")

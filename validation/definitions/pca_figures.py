@@ -32,6 +32,21 @@ def compare_figures(directory, reference, rows):
         yield from compare_text(text, cells, "loadings.svg", optional=[ticks])
 
 
+def compare_outlier_map(svg, reference, rows, rate):
+    """Compare the training rows' statistics and, unless `rate` is None, their limits."""
+    t2, errors = reference.compute_statistics(rows[~np.isnan(rows).any(axis=1)]).values()
+    yield from compare_marks(find_dots(svg), np.c_[errors, t2], "outliers.svg")
+    caption = extract_text(svg).partition("Limits for training rows")[2]
+    if rate is None:
+        yield from ["outliers.svg: has limits that cannot hold"] if caption else []
+        return
+    t2_limit, error_limit = reference.compute_training_limits(rate)
+    count = np.sum((t2 > t2_limit) | (errors > error_limit))
+    yield from compare_text(
+        caption, [[rate, t2_limit, error_limit, count, len(t2)]], "outliers.svg"
+    )
+
+
 def find_dots(svg):
     """Return the pixel coordinates of the dots in the first path of dots."""
     return re.findall(POINT, re.search(r'<path d="([^"]*h\.01)"', svg)[1])

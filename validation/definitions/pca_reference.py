@@ -121,24 +121,30 @@ class ReferencePCA:
         freedom = self.sample.count - self.sample.center - self.rank
         return self.rank == len(self.sample.mean) or freedom >= 3
 
-    def compute_control_limits(self):
+    def compute_control_limits(self, rate=FALSE_ALARM_RATE):
         """Return the limits by the formulas of docs/monitoring.md."""
         n, k = self.sample.count, self.rank
         freedom = n - self.sample.center
         inflation = (n - self.sample.ddof) / freedom * (1 + self.sample.center / n)
-        quantile = stats.f.isf(FALSE_ALARM_RATE, k, freedom - k + 1)
+        quantile = stats.f.isf(rate, k, freedom - k + 1)
+        error_limit = self.compute_residual_limit(rate, k, freedom, inflation)
+        for count in reversed(range(k if error_limit else 0)):
+            next_limit = self.compute_residual_limit(rate, count, freedom, inflation)
+            if next_limit >= error_limit:
+                break
+            error_limit = next_limit
         return {
-            "false_alarm_rate": FALSE_ALARM_RATE,
+            "false_alarm_rate": rate,
             "hotelling_t2": inflation * freedom * k / (freedom - k + 1) * quantile,
-            "reconstruction_error": self.compute_residual_limit(freedom, inflation),
+            "reconstruction_error": error_limit,
         }
 
-    def compute_residual_limit(self, freedom, inflation):
-        kept, discarded = np.split(self.eigenvalues, [self.rank])
+    def compute_residual_limit(self, rate, count, freedom, inflation):
+        kept, discarded = np.split(self.eigenvalues, [count])
         if not discarded.any():
             return 0.0
-        nu = freedom - self.rank
-        dimension = np.count_nonzero(np.diag(self.sample.covariance)) - self.rank
+        nu = freedom - count
+        dimension = np.count_nonzero(np.diag(self.sample.covariance)) - count
         tilts = 1 / np.maximum(1 - discarded / kept[:, None], freedom**-0.5) / nu
         variances = discarded * inflation * (1 + tilts.sum(axis=0))
         t1, t2, t3 = (np.sum(variances**power) for power in (1, 2, 3))
@@ -155,7 +161,18 @@ class ReferencePCA:
         leaks = tilts @ variances * nu / (nu - 1)
         theta1, theta2, theta3 = np.add([t1, theta2, theta3], [sum(leaks**i) for i in (1, 2, 3)])
         m, h = theta2**2 / theta3, theta2**3 / theta3**2
-        return theta1 - m + m * stats.f.isf(FALSE_ALARM_RATE, h, h * nu)
+        return theta1 - m + m * stats.f.isf(rate, h, h * nu)
+
+    def compute_training_limits(self, rate):
+        """Return the limits of T² and of the error for the training rows, each at half the rate."""
+        n = self.sample.count
+        freedom = n - self.sample.center
+        limits = []
+        for weights in np.ones(self.rank), self.eigenvalues[self.rank :]:
+            h = weights.sum() ** 2 / (weights @ weights)
+            quantile = stats.beta.isf(rate / 2, h / 2, (freedom - h) / 2)
+            limits.append((n - self.sample.ddof) * freedom / n * weights.sum() / h * quantile)
+        return limits
 
     def define_axes(self):
         """Return the attributes that a rotation changes."""
