@@ -84,7 +84,7 @@ def check_solution(site, page, number):
     for target, function_name in links:
         path, anchor = target.split("#")
         source = (site.directory / path).read_text("utf-8")
-        assert f'id="{anchor}">def {function_name}(' in source
+        assert re.search(rf'id="{anchor}"> *def {function_name}\(', source)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
