@@ -13,6 +13,7 @@ from .published import run_command
 
 LIMIT = 1e-9
 HARMAN_SAMPLE_COUNT = 145
+INDEX_KEYS = "rmsea", "rmsea_interval", "tli", "bic", "rmsr"
 BEST_NORMALIZED_GEOMIN = 1.677157  # GPArotation's one start stops at 1.960145.
 
 
@@ -106,6 +107,20 @@ def check_common_factors(data_directory):
     parallel = refpca.run_parallel_analysis(matrix, HARMAN_SAMPLE_COUNT)
     error = abs(parallel.n_components - 3) + abs(parallel.n_factors - 4)
     yield Measurement("parallel analysis: difference from psych's two counts", error, 0)
+
+
+def check_fit_indices(data_directory):
+    """Compare with the definitions, applied by SciPy to the results of R 4.5.3's factanal."""
+    for name, arguments, expected in (
+        ("harman74_cor", ["-k", 4, "--covariance", "--n-samples", HARMAN_SAMPLE_COUNT],
+         [0.03897385, 0.01581964, 0.05562055, 0.95245973, -698.988631, 0.04118150]),
+        ("bfi", ["-k", 5, "--rotation", "oblimin"],
+         [0.05383534, 0.05131714, 0.05638845, 0.88136504, 47.935667, 0.02861732]),
+    ):  # fmt: skip
+        result = run_command("efa", data_directory / f"classic/{name}.csv", *arguments)
+        actual = flatten_numbers([result[key] for key in INDEX_KEYS])
+        error = max(abs(x - y) for x, y in zip(actual, expected, strict=True))
+        yield Measurement(f"difference from R on {name}: {', '.join(INDEX_KEYS)}", error, 1e-6)
 
 
 def check_personality_traits(data_directory):

@@ -51,7 +51,8 @@ METHOD_ABBREVIATIONS = {"ml": "maximum_likelihood", "pa": "principal_axis"}
 MODEL_ATTRIBUTES = (
     "n_factors_", "n_samples_", "loadings_", "structure_", "factor_correlation_",
     "communalities_", "uniquenesses_", "heywood_variables_", "explained_variance_",
-    "explained_variance_ratio_", "chi_square_", "degrees_of_freedom_", "p_value_",
+    "explained_variance_ratio_", "chi_square_", "degrees_of_freedom_", "p_value_", "rmsea_",
+    "rmsea_interval_", "tli_", "bic_", "rmsr_", "residual_correlations_",
 )  # fmt: skip
 
 

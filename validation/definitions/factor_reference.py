@@ -59,6 +59,31 @@ def define_test(misfit, n_samples, p, k):
     return {"chi_square": chi_square, "degrees_of_freedom": freedom, "p_value": p_value}
 
 
+def define_fit_indices(test, correlation, n_samples):
+    """Return the indices that follow from a χ² `test`. SciPy's noncentral χ² gives the interval."""
+    indices = dict.fromkeys(["rmsea", "rmsea_interval", "tli", "bic"])
+    chi_square, freedom = test["chi_square"], test["degrees_of_freedom"]
+    if chi_square is None:
+        return indices
+    indices["bic"] = chi_square - freedom * np.log(n_samples)
+    if freedom:
+
+        def find_limit(level):
+            if stats.chi2.cdf(chi_square, freedom) < level:
+                return 0
+            return optimize.brentq(
+                lambda x: stats.ncx2.cdf(chi_square, freedom, x) - level, 0, 2 * chi_square + 50
+            )
+
+        noncentralities = np.array([max(chi_square - freedom, 0), *map(find_limit, [0.95, 0.05])])
+        rmsea, *interval = np.sqrt(noncentralities / freedom / (n_samples - 1))
+        null = define_bartlett_test(correlation, n_samples)
+        null_excess = null["chi_square"] / null["degrees_of_freedom"] - 1
+        tli = 1 - (chi_square / freedom - 1) / null_excess
+        indices |= {"rmsea": rmsea, "rmsea_interval": interval, "tli": tli}
+    return indices
+
+
 class ReferenceFactors:
     """k factors with the given uniquenesses, after the matrix `rotation` if one is given."""
 
@@ -77,6 +102,11 @@ class ReferenceFactors:
         self.shares = (self.structure * self.loadings).mean(axis=1)
         tested_count = n_samples if method == "maximum_likelihood" else None
         self.test = define_test(self.misfit, tested_count, len(correlation), k)
+        self.indices = define_fit_indices(self.test, correlation, n_samples)
+        self.residuals = correlation - self.loadings.T @ self.structure
+        np.fill_diagonal(self.residuals, 0)
+        pairs = np.triu_indices(len(correlation), 1)
+        self.indices["rmsr"] = np.sqrt(np.mean(self.residuals[pairs] ** 2))
         self.score_names = [f"F{i + 1}" for i in range(k)]
 
     def compute_scores(self, standardized_rows):
@@ -84,7 +114,8 @@ class ReferenceFactors:
 
     def define_attributes(self):
         """Return the attributes that the command's JSON has too."""
-        return {f"{name}_": value for name, value in self.test.items()} | {
+        return {f"{name}_": value for name, value in (self.test | self.indices).items()} | {
+            "residual_correlations_": self.residuals,
             "n_factors_": len(self.loadings),
             "n_samples_": self.n_samples,
             "loadings_": self.loadings,
@@ -106,6 +137,10 @@ class ReferenceFactors:
         """Return the sequences of numbers in the model's summary."""
         table = np.c_[self.loadings.T, 1 - self.uniquenesses, self.uniquenesses]
         rows = [table[self.sort_variables()].ravel(), self.variances]
+        rmsea, interval, *others = self.indices.values()
+        indices = [] if rmsea is None else [rmsea, 0.9, *interval]
+        indices += [x for x in others if x is not None]
+        rows.append([*indices, max(self.residuals.flat, key=abs)])
         if self.shares.min() >= 0:
             rows.append(np.r_[self.shares, np.cumsum(self.shares)])
         if rotation_method in OBLIQUE_METHODS:

@@ -18,7 +18,8 @@ from ...core.parameters import validate_choice, validate_integer
 from ..estimator import Estimator, forward_to_model
 from .correlation_input import convert_correlation_matrix, correlate_rows
 from .extraction import EXTRACTION_METHODS, extract_factors
-from .model import FactorModel, build_factor_fit, count_degrees_of_freedom
+from .fit_indices import count_degrees_of_freedom
+from .model import FactorModel, build_factor_fit
 
 if TYPE_CHECKING:
     from typing import Self

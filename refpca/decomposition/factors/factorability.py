@@ -8,7 +8,7 @@ from ...core.types import TableLike, Vector
 from ...linalg.eigen import eigen
 from ...stats.distributions import compute_chi_square_survival
 from .correlation_input import convert_correlation_matrix
-from .model import compute_chi_square, count_degrees_of_freedom
+from .fit_indices import compute_chi_square, count_degrees_of_freedom
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,8 @@
 """A fitted common-factor model: immutable results, their rotation, and the scoring of rows."""
 
 from dataclasses import dataclass
+from itertools import combinations
+from math import log
 
 from ...core.compat import TYPE_CHECKING, dot, hypot
 from ...core.floats import check_overflow
@@ -18,6 +20,16 @@ from ..axes import ComponentSet, apply_rotation
 from ..estimator import Model
 from ..rotation_search import find_rotation
 from .extraction import MIN_LIKELIHOOD_UNIQUENESS
+from .fit_indices import (
+    RMSEA_CONFIDENCE,
+    compute_chi_square,
+    compute_residual_correlations,
+    compute_rmsea,
+    compute_rmsea_interval,
+    compute_rmsr,
+    compute_tli,
+    count_degrees_of_freedom,
+)
 
 if TYPE_CHECKING:
     from ...core.types import Matrix, Parameter, TableLike, Vector
@@ -40,6 +52,8 @@ class FactorFit:
     objective: float
     uniquenesses: Vector
     heywood_variables: list[int]
+    residual_correlations: Matrix
+    null_objective: float | None  # -log det R, the misfit of no factors, for maximum likelihood.
 
 
 def build_factor_fit(
@@ -52,6 +66,9 @@ def build_factor_fit(
     inverse = inverse or invert_matrix(_build_fitted_matrix(loadings, misfit.uniquenesses))
     minimum = misfit.method.min_uniqueness
     bound = misfit.method.compute_parameter(minimum)
+    null_objective = None
+    if method == "maximum_likelihood":  # The misfit's eigenvalues are those of Ψ^-½ R Ψ^-½.
+        null_objective = -sum(map(log, misfit.values + misfit.uniquenesses))
     return FactorFit(
         method,
         correlations.standardization,
@@ -61,6 +78,8 @@ def build_factor_fit(
         misfit.loss,
         [minimum if x == bound else min(psi, 1.0) for x, psi in zip(misfit.x, misfit.uniquenesses)],
         [j for j, x in enumerate(misfit.x) if x == bound],
+        compute_residual_correlations(correlations.matrix, loadings),
+        null_objective,
     )
 
 
@@ -68,6 +87,7 @@ def build_factor_fit(
 @copy_on_read("uniquenesses_", "communalities_", "explained_variance_", "explained_variance_ratio_")
 @copy_on_read("objective_", "chi_square_", "degrees_of_freedom_", "p_value_", "mean_", "scale_")
 @copy_on_read("feature_names_in_", "n_factors_", "n_features_in_", "n_samples_")
+@copy_on_read("rmsea_", "tli_", "bic_", "rmsr_", "residual_correlations_")
 class FactorModel(Immutable, Model):
     """k common factors of p standardized variables. Fitting, loading and `rotated` construct it.
 
@@ -86,6 +106,10 @@ class FactorModel(Immutable, Model):
         objective_: the minimized misfit. See `extraction`.
         chi_square_, degrees_of_freedom_, p_value_: the test that k factors suffice. The statistic
             is None without maximum likelihood or n, and the p-value also at 0 degrees of freedom.
+        rmsea_, tli_, bic_: see `fit_indices`. Each is None if `chi_square_` is, and the first two
+            also at 0 degrees of freedom. BIC is χ² - df log n.
+        residual_correlations_, rmsr_: the p x p correlations less the fitted ones, with 0 on the
+            diagonal, and the root mean square of the other entries.
         rotation_: the k x k matrix that takes the unrotated loadings to `loadings_`, or None.
         mean_, scale_: p values each. A row is standardized as (row - mean_) / scale_.
         feature_names_in_: the p column names, or None.
@@ -116,14 +140,30 @@ class FactorModel(Immutable, Model):
         self.n_features_in_ = p
         self.n_samples_ = fit.n_samples
 
-        self.degrees_of_freedom_ = count_degrees_of_freedom(p, k)
-        chi_square = p_value = None
-        if fit.method == "maximum_likelihood" and fit.n_samples is not None:
+        self.residual_correlations_ = fit.residual_correlations
+        self.rmsr_ = compute_rmsr(fit.residual_correlations)
+        self.degrees_of_freedom_ = df = count_degrees_of_freedom(p, k)
+        chi_square = p_value = rmsea = tli = bic = None
+        if fit.null_objective is not None and fit.n_samples is not None:
             chi_square = compute_chi_square(fit.objective, fit.n_samples, p, k)
-            if self.degrees_of_freedom_:
-                p_value = compute_chi_square_survival(chi_square, self.degrees_of_freedom_)
+            bic = chi_square - df * log(fit.n_samples)
+            if df:
+                p_value = compute_chi_square_survival(chi_square, df)
+                rmsea = compute_rmsea(chi_square - df, df, fit.n_samples)
+                null_chi_square = compute_chi_square(fit.null_objective, fit.n_samples, p, 0)
+                tli = compute_tli(chi_square, df, null_chi_square, count_degrees_of_freedom(p, 0))
         self.chi_square_ = chi_square
         self.p_value_ = p_value
+        self.rmsea_ = rmsea
+        self.tli_ = tli
+        self.bic_ = bic
+
+    @property
+    def rmsea_interval_(self) -> tuple[float, float] | None:
+        """The 90% confidence interval of `rmsea_`, or None if that is None."""
+        if self.chi_square_ is None or not (self.degrees_of_freedom_ and self.n_samples_):
+            return None
+        return compute_rmsea_interval(self.chi_square_, self.degrees_of_freedom_, self.n_samples_)
 
     @property
     def unrotated_(self) -> FactorModel:
@@ -177,9 +217,10 @@ class FactorModel(Immutable, Model):
         return [j for _, _, j in sorted(keys)]
 
     def summary(self) -> Document:
-        """Return the test of fit, the sorted loadings and the factors' variances, as a document."""
+        """Return the fit, the sorted loadings and the factors' variances, as a document."""
         variables, names = self.get_variable_names(), self.get_feature_names_out()
         document = Document().add_paragraph(self._describe_fit())
+        document.add_paragraph(self._describe_indices())
         if self.heywood_variables_:
             listed = format_list([variables[j] for j in self.heywood_variables_])
             document.add_paragraph(
@@ -216,6 +257,23 @@ class FactorModel(Immutable, Model):
             text += f" Test that they suffice: {test}."
         return text
 
+    def _describe_indices(self) -> str:
+        indices = []
+        if self.rmsea_ is not None and (interval := self.rmsea_interval_):
+            rmsea, low, high = _format_decimals([self.rmsea_, *interval])
+            indices.append(f"RMSEA = {rmsea} ({RMSEA_CONFIDENCE:.0%} interval {low} to {high})")
+        for name, value in ("TLI", self.tli_), ("BIC", self.bic_), ("RMSR", self.rmsr_):
+            if value is not None:
+                indices.append(f"{name} = {value:z.3f}")
+        text = ", ".join(indices) + "."
+        residuals, names = self._fit.residual_correlations, self.get_variable_names()
+        pairs = combinations(range(len(names)), 2)
+        i, j = max(pairs, key=lambda pair: abs(residuals[pair[0]][pair[1]]))
+        if largest := round(residuals[i][j], 3):
+            text += f" The largest residual correlation is {largest:.3f}, "
+            text += f"of {names[i]} and {names[j]}."
+        return text
+
 
 def _build_fitted_matrix(loadings: Matrix, uniquenesses: Vector) -> Matrix:
     """Return LᵀL + Ψ, with a lower bound on Ψ that keeps it invertible in a Heywood case."""
@@ -234,18 +292,6 @@ def _build_factor_axes(loadings: Matrix) -> ComponentSet:
     lengths = [hypot(*factor) for factor in loadings]
     ratios = [variance / len(loadings[0]) for variance in variances]
     return ComponentSet(list(map(normalize_vector, loadings)), variances, lengths, ratios)
-
-
-def count_degrees_of_freedom(variable_count: int, factor_count: int) -> int:
-    """Return the number of correlations less that of the loadings, which a rotation leaves free."""
-    return ((variable_count - factor_count) ** 2 - variable_count - factor_count) // 2
-
-
-def compute_chi_square(
-    misfit: float, n_samples: float, variable_count: int, factor_count: int
-) -> float:
-    """Return the likelihood-ratio statistic, with Bartlett's correction for small samples."""
-    return (n_samples - 1 - (2 * variable_count + 5) / 6 - 2 * factor_count / 3) * max(misfit, 0.0)
 
 
 def format_test(chi_square: float, degrees_of_freedom: int, p_value: float) -> str:
