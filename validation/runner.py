@@ -48,6 +48,7 @@ CHECKS = [
     published.check_stcollection,
     factors.check_rotations,
     factors.check_common_factors,
+    factors.check_fit_indices,
     factors.check_personality_traits,
     fields.check_netcdf,
     fields.check_imputation,
