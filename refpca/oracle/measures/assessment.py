@@ -118,7 +118,11 @@ def _is_final(assessment: Assessment, order: int) -> bool:
         return order > MAX_ORACLE_ORDER or assessment.is_resolved()
     if assessment.undecided == ["residuals"] and assessment.spectrum.is_norm_sharp():
         return True  # Of a spectrum, only the norm bears on a residual.
-    return bool(assessment.failed_names) or not assessment.undecided
+    if assessment.failed_names or assessment.undecided:
+        return bool(assessment.failed_names)
+    # A pass should rely on the allowance only if the error does, and not just its bound.
+    mark = assessment.limits.threshold - assessment.limits.allowance
+    return not assessment.value_error.lower <= mark < assessment.value_error.upper
 
 
 def _compare_with_spectrum(

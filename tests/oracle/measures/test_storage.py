@@ -68,3 +68,10 @@ def test_a_matrix_must_still_be_symmetric_up_to_rounding(storage):
     a[0][1] += 0.1
     with pytest.raises(ValueError, match="not symmetric"):
         oracle.check_eigen(a, values, precision=storage)
+
+
+def test_a_wide_enclosure_is_not_taken_for_a_use_of_the_allowance(storage):
+    rows = scale_matrix(MatrixGenerator(0).draw_uniform(30, 17), 1, 5)  # Not in the format.
+    values, vectors = faults.compute_true_pca(rows)
+    report = run_check(oracle.check_pca, storage, rows, values, vectors)
+    assert report.ok and report.notes == []
