@@ -1,7 +1,7 @@
 """The verdict on a decomposition: its shape, its order, its measured errors and their cause."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
@@ -54,7 +54,7 @@ def judge_candidate(
     else:
         diagnostician.report_hidden_mismatch(report)
     limits = assessment.limits
-    error = max([assessment.value_error.upper, *assessment.residuals])
+    error = assessment.max_error
     name = "values" if error == assessment.value_error.upper else "residuals"
     max_excused = criteria.max_excused_error if limits.norm else None
     criteria.report_allowance(report, name, error / limits.scale, max_excused)
@@ -84,10 +84,17 @@ def _build_report(problem: Problem, candidate: Candidate, assessment: Assessment
             f"at order {problem.order} the true values could not be enclosed tightly enough to "
             f"decide the measure {assessment.undecided[0]!r}"
         )
-    elif limits.is_vacuous() and (limits.criteria.min_digits is None or candidate.has_vectors):
+    elif _is_vacuous(assessment) and (limits.criteria.min_digits is None or candidate.has_vectors):
         # `min_digits` still judges the values, but nothing would judge the vectors.
         report.limitation = describe_vacuous_limit(limits.threshold / limits.norm, limits.criteria)
     return report
+
+
+def _is_vacuous(assessment: Assessment) -> bool:
+    """Return whether the limits check no digit. An allowance that is not used does not count."""
+    bare_limits = replace(assessment.limits, allowance=Fraction(0))
+    is_used = assessment.max_error > bare_limits.threshold
+    return (assessment.limits if is_used else bare_limits).is_vacuous()
 
 
 def describe_vacuous_limit(ratio: Fraction | float, criteria: Criteria) -> str:

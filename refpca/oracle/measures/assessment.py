@@ -68,6 +68,11 @@ class Assessment:
         return [self.spectrum.values[index] for index in self.indices]
 
     @property
+    def max_error(self) -> Fraction:
+        """A bound on the error of each value, and on each residual."""
+        return max([self.value_error.upper, *self.residuals])
+
+    @property
     def failed_names(self) -> set[str]:
         """The names of the measures that fail."""
         return {measure.name for measure in self.measures if not measure.ok}

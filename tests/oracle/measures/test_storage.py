@@ -2,7 +2,7 @@
 
 import pytest
 
-from refpca import oracle
+from refpca import PCA, eigen, oracle
 from refpca.core.precision import get_precision
 from refpca.oracle.generators import MatrixGenerator, mirror_upper_triangle, scale_matrix
 from refpca.oracle.tasks import TASKS
@@ -26,8 +26,11 @@ def test_the_rounded_reference_passes_the_gallery_and_the_fuzzer(storage, task):
         return {key: round_nested(reply[key], storage) for key in keys}
 
     options = {"task": task, "precision": storage, "max_order": 4}
-    assert oracle.run_conformance(solve, **options).failures == []
-    assert oracle.run_fuzzer(solve, n_cases=10, **options).failures == []
+    for result in (
+        oracle.run_conformance(solve, **options),
+        oracle.run_fuzzer(solve, n_cases=10, **options),
+    ):
+        assert {outcome.status for outcome in result.outcomes} == {"pass"}
 
 
 def test_a_mistake_within_the_mark_is_inconclusive(storage):
@@ -70,8 +73,19 @@ def test_a_matrix_must_still_be_symmetric_up_to_rounding(storage):
         oracle.check_eigen(a, values, precision=storage)
 
 
+@pytest.mark.parametrize("offset", [0, 5])
+def test_the_rounded_truth_for_data_that_are_not_in_the_format_needs_no_allowance(storage, offset):
+    rows = scale_matrix(MatrixGenerator(0).draw_uniform(30, 24), 1, offset)
+    pca = PCA().fit(rows)
+    for count in 3, 24:
+        parts = pca.explained_variance_[:count], pca.components_[:count]
+        report = run_check(oracle.check_pca, storage, rows, *parts)
+        assert report.ok and report.notes == []
+
+
 def test_a_wide_enclosure_is_not_taken_for_a_use_of_the_allowance(storage):
-    rows = scale_matrix(MatrixGenerator(0).draw_uniform(30, 17), 1, 5)  # Not in the format.
-    values, vectors = faults.compute_true_pca(rows)
-    report = run_check(oracle.check_pca, storage, rows, values, vectors)
-    assert report.ok and report.notes == []
+    a = MatrixGenerator(0).draw_with_spectrum([3.0] * 20 + [1.0] * 4, 24)  # Not in the format.
+    values, vectors = eigen(a)
+    for count in 3, 24:
+        report = run_check(oracle.check_eigen, storage, a, values[:count], vectors[:count])
+        assert report.ok and report.notes == []
