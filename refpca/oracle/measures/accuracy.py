@@ -16,7 +16,7 @@ from .assessment import Assessment, Candidate, bound_relative_error
 from .criteria import round_to_float, round_up_to_float
 
 MAX_DIGITS = 17  # Enough to tell any two doubles apart.
-SAFETY_FACTOR = 1 + Fraction(1, 1 << 40)  # Covers the rounding errors of log10, sqrt and asin.
+SAFETY_FACTOR = 1 + 2.0**-40  # Covers the rounding errors of log10, sqrt and asin.
 MAX_ANGLE = nextafter(pi / 2, inf)  # The float `pi` is below π.
 
 
@@ -32,10 +32,13 @@ def add_accuracy_table(report: Report, candidate: Candidate, assessment: Assessm
         report.truth = [format_value(true.estimate, MAX_DIGITS) for true in true_values]
         report.angles = _measure_angles(candidate, assessment) if candidate.has_vectors else []
         return
-    report.digits = [0.0 if x is None else count_digits(x * SAFETY_FACTOR) for x in relative_errors]
+    report.digits = [
+        0.0 if x is None else count_digits(round_to_float(x) * SAFETY_FACTOR)
+        for x in relative_errors
+    ]
     for true in true_values:
         text = _format_proved_digits(true)
-        error = true.bound_distance(Fraction(text)).upper
+        error = _bound_distance(true, Fraction(text))
         report.truth.append(text)
         report.truth_errors.append(min(round_up_to_float(error), float_info.max))
     report.angles = _bound_angles(candidate, assessment)
@@ -52,8 +55,12 @@ def format_value(x: Fraction, digits: int) -> str:
     return f"{make_decimal_context(digits).divide(Decimal(x.numerator), Decimal(x.denominator)):g}"
 
 
+def _bound_distance(true: Enclosure, x: Fraction) -> Fraction:
+    return max(true.upper - x, x - true.lower)
+
+
 def _format_proved_digits(true: Enclosure) -> str:
-    radius = true.bound_distance(true.estimate).upper
+    radius = _bound_distance(true, true.estimate)
     if abs(true.estimate) <= radius:
         return "0"
     return format_value(true.estimate, max(int(count_digits(radius / abs(true.estimate))), 1))
@@ -97,7 +104,8 @@ def _bound_angles(candidate: Candidate, assessment: Assessment) -> Vector:
         return []
     is_svd = len(candidate.sides) == 2
     gram_error = max(side.bound_orthogonality_error() for side in assessment.evidence.sides)
-    min_square = 1 - gram_error  # Of the length of a vector.
+    min_length = sqrt(1 - gram_error) if gram_error < 1 else 0.0
+    factor = sqrt(len(candidate.sides)) * SAFETY_FACTOR
     centers, residuals = candidate.values, assessment.residuals
     if "values" in assessment.failed_names:  # A wrong value says nothing about its vector.
         centers = [true.estimate for true in assessment.true_values]
@@ -107,9 +115,8 @@ def _bound_angles(candidate: Candidate, assessment: Assessment) -> Vector:
         gap = _bound_gap(assessment, index, abs(center) if is_svd else center, is_svd)
         if gap is None:
             angles.append(0.0)
-        elif gap > 0 and min_square > 0:
-            square = len(candidate.sides) * (residual / gap) ** 2 / min_square
-            sine = sqrt(round_up_to_float(square * SAFETY_FACTOR))
+        elif gap > 0 and min_length:
+            sine = factor * round_up_to_float(residual / gap) / min_length
             angles.append(asin(sine) if sine < 1 else MAX_ANGLE)
         else:
             angles.append(MAX_ANGLE)
