@@ -92,18 +92,18 @@ def judge_lapack(seed, precision):
     left, singular_values, right = np.linalg.svd(general, full_matrices=False)
     k = 1 + seed % len(s)
 
-    def judge(check, data, *parts, **options):
+    def judge_result(check, data, *parts, **options):
         storage = precision if precision in STORAGE_FORMATS else None
         return run_check(check, storage, data, *parts, precision=precision, **options)
 
     return [
-        judge(check_eigen, symmetric, eigenvalues[::-1], eigenvectors.T[::-1]),
-        judge(check_eigen, symmetric, eigenvalues[:k], eigenvectors.T[:k], which="smallest"),
-        judge(check_svd, general, left, singular_values, right),
-        judge(check_svd, general, None, singular_values[:k], right[:k]),
-        judge(check_pca, x, values[::-1], columns.T[::-1], mean=mean),
-        judge(check_pca, x, s[:k] ** 2 / divisor, vt[:k], scores=(u * s)[:, :k]),
-        judge(check_covariance, x, covariance, mean),
+        judge_result(check_eigen, symmetric, eigenvalues[::-1], eigenvectors.T[::-1]),
+        judge_result(check_eigen, symmetric, eigenvalues[:k], eigenvectors.T[:k], which="smallest"),
+        judge_result(check_svd, general, left, singular_values, right),
+        judge_result(check_svd, general, None, singular_values[:k], right[:k]),
+        judge_result(check_pca, x, values[::-1], columns.T[::-1], mean=mean),
+        judge_result(check_pca, x, s[:k] ** 2 / divisor, vt[:k], scores=(u * s)[:, :k]),
+        judge_result(check_covariance, x, covariance, mean),
     ]
 
 
