@@ -1,16 +1,18 @@
-"""A complex matrix is judged through its real embedding (docs/verdict_proof.md, last lemma)."""
+"""Complex matrices, through their real embedding (docs/verdict_proof.md, "Complex matrices")."""
 
-__lazy_modules__ = ["refpca.proof.embedding"]
+__lazy_modules__ = ["refpca.linalg.unitary"]
 
-from cmath import phase, rect
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from math import hypot
-from operator import mul
 
 from ...core.complex_numbers import Rows, embed_matrix, embed_vectors, is_embedding, join_parts
 from ...core.types import IntegerRows
+from ...linalg.unitary import (
+    compute_hermitian_vectors,
+    compute_singular_vectors,
+    orthonormalize_columns,
+)
 from ...proof.embedding import embed_hermitian_matrix
 from .problems import (
     CertifiedProblem,
@@ -22,8 +24,6 @@ from .problems import (
 )
 from .residuals import Evidence
 from .spectrum import Enclosure, Spectrum
-
-NEGLIGIBLE_LENGTH = 2.0**-500  # Far below rounding errors, and far above underflow.
 
 
 class ComplexProblem(CertifiedProblem):
@@ -52,7 +52,14 @@ class ComplexProblem(CertifiedProblem):
         return map(_merge_double_values, self.embedded.certify_values(doubled, which))
 
     def certify_own_solution(self) -> Spectrum:
-        return _merge_double_values(self.embedded.certify_own_solution())
+        # An even row of the embedding is a column of Aᴴ, whose left vectors are A's right ones.
+        columns = list(map(join_parts, self.embedded.matrix.floats[::2]))
+        sides: list[Rows]
+        if isinstance(self.embedded, SymmetricProblem):
+            sides = [compute_hermitian_vectors(columns)]
+        else:
+            sides = list(reversed(compute_singular_vectors(columns)))
+        return next(self.certify_values(self.measure_vectors(sides, self.order), "largest"))
 
     def prove_values(self) -> Spectrum:
         return _merge_double_values(self.embedded.prove_values())
@@ -68,30 +75,7 @@ class EmbeddedSingularProblem(SingularProblem):
     def orthonormalize_images(self, images: IntegerRows) -> Rows:
         """Return the Q of a complex QR factorization with R ≥ 0 on its diagonal."""
         divisor = max(max(map(abs, image)) for image in images) or 1
-        columns = [join_parts([t / divisor for t in image]) for image in images]
-        reflectors: list[tuple[list[complex], list[complex]]] = []
-        vectors = []
-        for k, x in enumerate(columns):
-            for normal, conjugate in reflectors:
-                x = _reflect_vector(x, normal, conjugate)[1:]
-            sign, length = rect(1, phase(x[0])), hypot(*map(abs, x))
-            # The reflection along this normal takes x to -sign·length times its first axis.
-            normal = [x[0] + sign * max(length, NEGLIGIBLE_LENGTH), *x[1:]]
-            length = hypot(*map(abs, normal))
-            normal = [t / length for t in normal]
-            reflectors.append((normal, [t.conjugate() for t in normal]))
-            q = _reflect_vector([-sign] + [0j] * (len(x) - 1), *reflectors[k])
-            for normal, conjugate in reversed(reflectors[:k]):
-                q = _reflect_vector([0j, *q], normal, conjugate)
-            vectors.append(q)
-        return vectors
-
-
-def _reflect_vector(
-    x: list[complex], unit_normal: list[complex], conjugate_normal: list[complex]
-) -> list[complex]:
-    weight = 2 * sum(map(mul, conjugate_normal, x))
-    return [t - weight * u for t, u in zip(x, unit_normal)]
+        return orthonormalize_columns([join_parts([t / divisor for t in y]) for y in images])
 
 
 def build_hermitian_problem(rows: Rows, ulp: float) -> ComplexProblem:

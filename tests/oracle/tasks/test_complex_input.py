@@ -201,6 +201,17 @@ def test_every_enclosure_holds_the_value_of_mpmath(variant, spectrum, noise):
             assert_enclosed(singular_problem, sides, len(right), s)
 
 
+@pytest.mark.parametrize("shape", [(1, 1), (7, 4), (4, 7)])
+@pytest.mark.parametrize("spectrum", [None, (1.0,), (0.0,)])
+def test_the_floating_point_solver_gives_narrow_enclosures(shape, spectrum):
+    a, values, _ = solve_eigen(shape[0], "rotated axes", spectrum)
+    b, _, s, _ = solve_svd(shape, "rotated axes", spectrum)
+    problems = build_hermitian_problem(a, 2.0**-52), build_complex_singular_problem(b)
+    for problem, true_values in zip(problems, (values, s)):
+        for enclosure, value in zip(problem.solved_spectrum.values, true_values, strict=True):
+            assert value - 1e-13 < enclosure.lower <= enclosure.upper < value + 1e-13
+
+
 def test_the_gram_matrix_of_an_embedding_equals_the_plain_one():
     rows = [[round(1e9 * x) for x in row] for row in embed_matrix(draw_matrix(15, 8))]
     assert compute_gram_rows(rows) == compute_gram_matrix(rows)
