@@ -14,6 +14,7 @@ TABLES = {
     "targets": targets.print_target_table,
     "speedups": release.print_speedup_table,
     "checks": checks.print_check_table,
+    "complex": checks.print_complex_check_table,
     "features": features.print_feature_table,
     "sizes": sizes.print_size_table,
     "micropython": micropython.print_micropython_table,

@@ -21,16 +21,16 @@ class Settings(NamedTuple):
         return bool(self.row_pattern.search(" ".join(map(str, labels))))
 
 
-def measure_best_times(*calls, budget=0.15):
+def measure_best_times(*calls, budget=0.15, clock=perf_counter):
     """Return each call's least time in seconds. They alternate, so that load affects all alike."""
     best_times = [float("inf")] * len(calls)
     total_times = [0.0] * len(calls)
     for repeat in range(1000):
         for index, call in enumerate(calls):
             if total_times[index] < (10 * budget if repeat < 3 else budget):
-                start = perf_counter()
+                start = clock()
                 call()
-                elapsed = perf_counter() - start
+                elapsed = clock() - start
                 best_times[index] = min(best_times[index], elapsed)
                 total_times[index] += elapsed
     return best_times
