@@ -23,6 +23,10 @@ each_page = pytest.mark.parametrize(
 @pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
 @each_page
 def test_shell_examples(page, working_directory):
+    if " data/" in page.read_text("utf-8"):
+        if not os.environ.get("REFPCA_DATA"):
+            pytest.skip("needs the data directory, as an absolute path in REFPCA_DATA")
+        (working_directory / "data").symlink_to(os.environ["REFPCA_DATA"])
     shutil.copytree(ROOT / "docs/examples", working_directory, dirs_exist_ok=True)
     (working_directory / "validation").symlink_to(ROOT / "validation")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])

@@ -16,6 +16,7 @@ from . import (
     monitoring,
     proofs,
     published,
+    resampling,
     scale,
     verdicts,
 )
@@ -63,6 +64,8 @@ CHECKS = [
     verdicts.check_false_alarms,
     fuzzing.check_fuzzer_finds_defect,
     fuzzing.check_fuzzer_false_alarms,
+    resampling.check_planted_ranks,
+    resampling.check_bootstrap_coverage,
     scale.check_memory,
     scale.check_cluster,
     scale.check_pyodide,

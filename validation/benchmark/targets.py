@@ -11,9 +11,11 @@ from mpmath import fp
 
 import refpca
 from refpca import oracle
+from refpca.decomposition.resampling.bootstrap import resample_factors
+from refpca.decomposition.resampling.intervals import BootstrapOptions
 from refpca.oracle.generators import MatrixGenerator, mirror_upper_triangle
 
-from ..inputs import read_rocks, read_sst
+from ..inputs import read_csv, read_rocks, read_sst
 from . import inputs, peers
 from .timing import (
     format_number,
@@ -120,12 +122,28 @@ def generate_factor_targets(data_directory, directory):
         yield Target(*efa, peer_name, make_python_call("-c", script, path), 2)
 
 
+def generate_bootstrap_targets(data_directory, directory):
+    if not data_directory:
+        return
+    cells = read_csv(data_directory / "classic/bfi.csv")[1:]
+    rows = [list(map(float, row)) for row in cells if not {"", "NA"} & set(row)]
+    analysis = refpca.FactorAnalysis(5).fit(rows)
+    options = BootstrapOptions(2, "oblimin", True, 0.95, None, 0, 1)
+    call = partial(resample_factors, analysis.model_, analysis.method, rows, options)
+
+    def fit_twice():
+        return [refpca.FactorAnalysis(5).fit(rows).rotated(method="oblimin") for _ in range(2)]
+
+    yield Target("Two resamples of bfi, 5 factors, oblimin", call, "Two default fits", fit_twice, 4)
+
+
 TARGET_GROUPS = [
     generate_solver_targets,
     generate_proof_targets,
     generate_command_targets,
     generate_application_targets,
     generate_factor_targets,
+    generate_bootstrap_targets,
 ]
 
 

@@ -13,7 +13,7 @@ from ...rotation.continuation import Convention, continue_rotation, find_nearest
 from .refits import Solution
 
 MIN_COSINE = sqrt(0.5)  # Past 45°, a component lies more outside its match than along it.
-ROTATION_TOLERANCE = 1e-8  # Far below any sampling error.
+ROTATION_TOLERANCE = 1e-6  # Far below any sampling error.
 
 
 @dataclass

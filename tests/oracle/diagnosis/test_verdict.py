@@ -9,8 +9,8 @@ from pytest import approx
 from refpca import oracle
 from refpca.core.errors import DataError, ParameterError, SizeLimitError
 from refpca.core.precision import ARITHMETIC_PRECISIONS
+from refpca.core.progress import progress_observer
 from refpca.oracle.generators import MatrixGenerator, mirror_upper_triangle
-from refpca.oracle.progress import progress_observer
 from validation.faults import compute_true_pca, decompose_matrix, rotate_first_pair
 from validation.verdicts import judge_lapack
 
