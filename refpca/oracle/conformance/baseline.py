@@ -97,7 +97,9 @@ class Baseline:
         """Return JSON with a line for each failure. The format comes last, so each has a comma."""
         lines = []
         for key, failure in sorted(self.failures.items()):
-            entry = {name: value for name, value in vars(failure).items() if value}
+            errors = {name: f"{error:.2g}" for name, error in failure.errors.items()}
+            fields = vars(failure) | {"errors": errors}
+            entry = {name: value for name, value in fields.items() if value}
             lines.append(f"{json.dumps(key)}: {json.dumps(entry)},\n")
         return f'{{\n{"".join(lines)}"format": "{FORMAT_NAME}", "version": {FORMAT_VERSION}\n}}\n'
 

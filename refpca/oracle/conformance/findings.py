@@ -59,10 +59,11 @@ class Finding(Summarized):
             document.add_paragraph(f"Likely cause: {cause}.")
         for note in outcome.report.notes:
             document.add_paragraph(f"Note: {note}.")
-        if self.is_local_minimum is not None:
-            sizes = f"{_describe_size(self.failures[0].case.rows)} to {_describe_size(case.rows)}"
-            remark = "" if self.is_local_minimum else "; unfinished: fuzz --replay resumes it"
-            document.add_paragraph(f"Shrunk from {sizes}{remark}.")
+        sizes = _describe_size(self.failures[0].case.rows), _describe_size(case.rows)
+        if sizes[0] != sizes[1]:
+            document.add_paragraph(f"Shrunk from {sizes[0]} to {sizes[1]}.")
+        if self.is_local_minimum is False:
+            document.add_paragraph("Shrinking is unfinished: fuzz --replay resumes a saved case.")
         if names := [failure.name for failure in self.failures[1:]]:
             count = format_count(len(names), "more case")
             document.add_paragraph(f"The same in {count}: {format_list(names, MAX_LISTED_CASES)}.")
