@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from math import frexp, inf, ldexp
+from math import frexp, ldexp
 
 from ...core.complex_numbers import Rows
 from ...core.errors import ParameterError
@@ -98,8 +98,13 @@ class Domain:
         """Return the supported order that is nearest to `order`."""
         return max(self.min_order, min(order, self.max_order or order))
 
-    def is_selected(self, name: str, families: tuple[str, ...], shape: tuple[int, int]) -> bool:
-        """Return whether `only` and `exclude` admit a case."""
+    def is_selected(
+        self, task: str, name: str, families: tuple[str, ...], shape: tuple[int, int]
+    ) -> bool:
+        """Return whether the orders, `only` and `exclude` admit a case, whatever its entries."""
+        orders = [shape[axis] for axis in INPUT_RULES[task].order_axes]
+        if any(order != self.clamp_order(order) for order in orders):
+            return False
         row_count, column_count = shape
         shape_name = "tall" if row_count > column_count else "wide"
         labels = name, *families, f"shape:{'square' if row_count == column_count else shape_name}"
@@ -111,15 +116,12 @@ class Domain:
 
     def contains_case(self, case: Case) -> bool:
         """Return whether the program supports the case."""
-        shape = len(case.rows), len(case.rows[0])
-        orders = [shape[axis] for axis in INPUT_RULES[case.task.name].order_axes]
-        if not all(self.min_order <= order <= (self.max_order or inf) for order in orders):
-            return False
         if self.max_exponent is not None:
             limit = ldexp(1.0, self.max_exponent)
             if not all(1 / limit <= x <= limit for x in list_magnitudes(case.rows)):
                 return False
-        return self.is_selected(case.name, case.families, shape)
+        shape = len(case.rows), len(case.rows[0])
+        return self.is_selected(case.task.name, case.name, case.families, shape)
 
     def fit_magnitudes(self, rows: Rows) -> Rows:
         """Scale by the least power of 2 that meets `max_exponent`, and zero what stays too small.

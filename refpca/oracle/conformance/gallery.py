@@ -42,7 +42,9 @@ def build_gallery(options: CaseOptions) -> list[Case]:
         symmetric = INPUT_RULES[options.task].symmetric
         case_inputs = generate_complex_gallery(generator, case_inputs, order, symmetric)
     for case_input in case_inputs:
-        if case_input.name not in cases and options.fits_precision(case_input):
+        name, shape = case_input.name, (len(case_input.rows), len(case_input.rows[0]))
+        is_selected = name not in cases and options.is_selected(options.task, name, (), shape)
+        if is_selected and options.fits_precision(case_input):
             case = options.build_case(case_input)
             if options.admits_case(case):
                 cases[case.name] = case

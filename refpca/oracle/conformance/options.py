@@ -48,8 +48,8 @@ class CaseOptions(Domain):
         super().__post_init__()
         validate_choice("task", self.task, TASKS)
         get_precision(self.precision)
-        if type(self.seed) is not int:
-            validate_integer("seed", self.seed)
+        if type(self.seed) is not int:  # `Random` refuses NumPy's integers.
+            object.__setattr__(self, "seed", validate_integer("seed", self.seed))
         if validate_choice("field", self.field, FIELDS) not in TASKS[self.task].fields:
             raise ParameterError("field", f"'real' for the task {self.task}", self.field)
 

@@ -191,5 +191,5 @@ def _interrupt_after(seconds: float) -> Iterator[None]:
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous_handler)
+        signal.signal(signal.SIGALRM, previous_handler or signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_REAL, *previous_timer)

@@ -63,7 +63,7 @@ def generate_random_cases(options: CaseOptions) -> Iterator[Case]:
         shape, families = _choose_structure(generator, options, index)
         if options.field == "complex":
             families += (generator.draw_choice(list(COMPLEX_VARIANTS)),)
-        if not options.is_selected(name, families, shape):
+        if not options.is_selected(options.task, name, families, shape):
             continue
         spec = MatrixSpec(*shape, rules.symmetric, 2 * generator.reach // rules.degree)
         rows = _draw_matrix(generator, spec, families)
