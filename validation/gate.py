@@ -40,6 +40,8 @@ def run_job(arguments, program):
 
 def measure_reply_error(a, reply, true_values):
     """Return the largest error of the values, the product or the vectors, in n·ulp, by mpmath."""
+    if len(reply["s"]) != len(true_values):
+        return mpmath.inf
     with mpmath.workdps(40):
         u, s, vt = (mpmath.matrix(reply[key]) for key in ("u", "s", "vt"))
         if not all(map(mpmath.isfinite, [*u, *s, *vt])):
