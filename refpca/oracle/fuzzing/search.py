@@ -24,10 +24,10 @@ DEFAULT_SHRINK_CALLS = 2000
 # Shrinking tends to end where an input only just fails, which would hide how large the defect is.
 # So the error must stay above half its original size, or this multiple of its pass mark.
 SUFFICIENT_RELATIVE_ERROR = 1000
-# While a hang is shrunk, a candidate hangs if it takes this many times as long as the slowest
-# reply of the run, and at least this many seconds. The full timeout then confirms the result.
+# While shrinking, a candidate hangs if it takes this many times as long as the slowest reply of
+# the run, and at least this many seconds. The full timeout then confirms a shrunk hang.
 HANG_TIME_FACTOR = 4
-MIN_HANG_SECONDS = 0.25
+MIN_HANG_SECONDS = 1.0
 CALLS_PER_TIMEOUT = 20  # What a call costs if it times out, since each of those is a long wait.
 
 
