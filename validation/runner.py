@@ -8,6 +8,7 @@ from pathlib import Path
 
 from . import (
     accuracy,
+    complex_matrices,
     factors,
     fields,
     fuzzing,
@@ -63,6 +64,8 @@ CHECKS = [
     proofs.measure_stcollection_proofs,
     verdicts.check_faults,
     verdicts.check_false_alarms,
+    complex_matrices.check_complex_faults,
+    complex_matrices.check_complex_false_alarms,
     fuzzing.check_fuzzer_finds_defect,
     fuzzing.check_fuzzer_false_alarms,
     gate.check_baselines,
