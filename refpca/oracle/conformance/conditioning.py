@@ -32,18 +32,20 @@ def is_relative_accuracy_attainable(case: Case) -> bool:
     is_diagonal = not any(x for i, row in enumerate(a) for j, x in enumerate(row) if i != j)
     match case.task.name:
         case "svd":
-            return is_diagonal or any(_are_independent(side, sigma) for side in (columns, a))
+            return is_diagonal or any(_is_well_conditioned(side, sigma) for side in (columns, a))
         case "eigen":
             norm = max(hypot(*row) for row in a)
-            return is_diagonal or _is_scaled_definite(a, sigma) or _are_independent(a, sigma, norm)
+            return (
+                is_diagonal or _is_scaled_definite(a, sigma) or _is_well_conditioned(a, sigma, norm)
+            )
         case "pca":
             means = [sum(column) / len(column) for column in columns]
             centered = [[x - mean for x in column] for column, mean in zip(columns, means)]
-            return _are_independent(centered, sigma)
+            return _is_well_conditioned(centered, sigma)
     return True  # A covariance is a sum, whose error is judged against its two variances.
 
 
-def _are_independent(vectors: Matrix, sigma: float, norm: float | None = None) -> bool:
+def _is_well_conditioned(vectors: Matrix, sigma: float, norm: float | None = None) -> bool:
     """Return whether the vectors, divided by `norm` or by their lengths, have σ > `sigma`."""
     lengths = [norm or hypot(*vector) for vector in vectors]
     if len(vectors) > len(vectors[0]) or not all(lengths):

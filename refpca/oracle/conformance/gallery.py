@@ -46,7 +46,7 @@ def build_gallery(options: CaseOptions) -> list[Case]:
         is_selected = name not in cases and options.is_selected(options.task, name, (), shape)
         if is_selected and options.fits_precision(case_input):
             case = options.build_case(case_input)
-            if options.admits_case(case):
+            if options.accepts_case(case):
                 cases[case.name] = case
     if not cases:
         raise EmptyDomainError

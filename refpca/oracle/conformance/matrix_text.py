@@ -76,13 +76,14 @@ def _generate_toeplitz_rules(diagonals: dict[int, complex]) -> Iterator[str]:
     yield _describe_exceptions(background, exceptions)
     for sign, side, other_side in (1, "above", "below"), (-1, "below", "above"):
         if all(x == (diagonals[0] if sign * k >= 0 else 0) for k, x in diagonals.items()):
-            yield f"{_name_entries(diagonals[0])} on and {side} the diagonal, zeros {other_side}"
+            entries = _describe_entries(diagonals[0])
+            yield f"{entries} on and {side} the diagonal, zeros {other_side}"
 
 
 def _describe_exceptions(background: complex, exceptions: list[str]) -> str:
-    text = f"all {_name_entries(background)}"
+    text = f"all {_describe_entries(background)}"
     return f"{text} except {', '.join(exceptions)}" if exceptions else text
 
 
-def _name_entries(x: complex) -> str:
+def _describe_entries(x: complex) -> str:
     return "zeros" if x == 0 else "ones" if x == 1 else format_numbers(x)

@@ -97,7 +97,7 @@ class CaseOptions(Domain):
         validate_completeness_options(task, keys)
         return keys
 
-    def admits_case(self, case: Case) -> bool:
+    def accepts_case(self, case: Case) -> bool:
         """Return whether a case is in the domain. Without `only`, "min_digits" narrows that."""
         if not self.contains_case(case):
             return False

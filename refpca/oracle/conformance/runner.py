@@ -158,7 +158,7 @@ class FunctionClient:
     def request_reply(self, request: Request) -> Reply:
         """Return the reply, or raise ProgramError."""
         try:
-            with _interrupt_after(self.timeout):
+            with _set_timeout(self.timeout):
                 reply = self.solve(request)
         except _TimerInterrupt:
             raise ReplyTimeoutError(self.timeout, has_replied=True) from None
@@ -173,7 +173,7 @@ class _TimerInterrupt(BaseException):
 
 
 @contextmanager
-def _interrupt_after(seconds: float) -> Iterator[None]:
+def _set_timeout(seconds: float) -> Iterator[None]:
     """Interrupt the block's Python code after `seconds`, where a timer signal is available.
 
     A timer that is already set, such as a test runner's, is suspended meanwhile.

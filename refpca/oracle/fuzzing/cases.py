@@ -71,7 +71,7 @@ def generate_random_cases(options: CaseOptions) -> Iterator[Case]:
         if not options.fits_precision(case_input):
             continue
         case = options.build_case(case_input, families)
-        if rules.is_valid_input(case.rows) and options.admits_case(case):
+        if rules.is_valid_input(case.rows) and options.accepts_case(case):
             rejection_count = 0
             yield case
 

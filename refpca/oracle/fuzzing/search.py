@@ -119,7 +119,7 @@ def shrink_finding(
 
     def is_failing(case: Case) -> bool:
         nonlocal remaining_calls
-        if not options.admits_case(case):
+        if not options.accepts_case(case):
             return False
         if remaining_calls <= 0 or monotonic() >= deadline:
             raise _BudgetError
