@@ -50,7 +50,7 @@ def test_links_lead_to_their_files_headings_and_functions(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         if heading:
-            assert f"# {heading.replace('-', ' ')}\n" in target.read_text("utf-8").lower()
+            assert f"#-{heading}\n" in target.read_text("utf-8").lower().replace(" ", "-")
         if page.name == "learning.md" and text.startswith("`"):
             assert re.search(rf"(def|class) {text.strip('`')}\b", target.read_text("utf-8")), text
 

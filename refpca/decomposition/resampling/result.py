@@ -5,6 +5,7 @@ from itertools import batched
 from math import ceil, floor, log10
 from typing import Any
 
+from ...core.floats import EPS
 from ...core.types import Vector
 from ...reporting.document import Document, Summarized
 from ...reporting.formatting import format_count, format_list
@@ -85,7 +86,7 @@ class Bootstrap(Summarized):
         text += f" in blocks of {self.block_length}." if self.block_length > 1 else "."
         if self.n_failed:
             text += f" Left out: {format_count(self.n_failed, 'resample')} that had no fit."
-        required_count = ceil(1 / self._tail_probability) - 1
+        required_count = ceil(1 / max(self._tail_probability, EPS)) - 1
         if self.n_resamples - self.n_failed < required_count:
             text += f" They are too narrow: this level needs at least {required_count} resamples."
         return text

@@ -114,6 +114,7 @@ def test_a_few_failed_resamples_are_reported_and_many_are_an_error():
 
 def test_too_few_resamples_are_reported():
     assert "needs at least 40 resamples" in repr(run_bootstrap(PCA(1), ROWS, 20))
+    assert "too narrow" in repr(run_bootstrap(PCA(1), ROWS[:4], 20, confidence=1 - 1e-9))
 
 
 @pytest.mark.parametrize(
