@@ -21,7 +21,9 @@ INFINITY = float("inf")  # Some ports have no `math.inf` or `math.nan`.
 NAN = float("nan")
 
 if MICROPYTHON:
-    import gc
+    from array import array
+
+    _gc_threshold = getattr(__import__("gc"), "threshold", None)  # The samd port has none.
 
     ROWS_PER_BLOCK = 1  # Rows that are held before they are summed. Here a block gains nothing.
 
@@ -50,6 +52,9 @@ if MICROPYTHON:
             total += (x / largest) * (x / largest)  # The unscaled squares could overflow.
         return largest * math.sqrt(total)
 
+    def pack_floats(values: list[float]) -> object:
+        return array("d" if PRECISION > 24 else "f", values)
+
     def bit_length(n: int) -> int:
         n = abs(n)
         bits = 0
@@ -74,14 +79,12 @@ if MICROPYTHON:
         return m // gcd(m, n) * n
 
     def get_integer_ratio(x: float) -> tuple[int, int]:
-        if isinstance(x, int):
-            return x, 1
         if not isinstance(x, float):
-            return x.numerator, x.denominator
+            return (x, 1) if isinstance(x, int) else (x.numerator, x.denominator)
         mantissa, exponent = math.frexp(x)
         exponent -= PRECISION
         numerator = int(math.ldexp(mantissa, PRECISION))
-        return numerator << max(exponent, 0), 1 << max(-exponent, 0)
+        return (numerator, 1 << -exponent) if exponent < 0 else (numerator << exponent, 1)
 
     def divide_integers(numerator: int, denominator: int) -> float:
         # MicroPython's int / int rounds both operands before it divides. So scale the quotient
@@ -97,16 +100,22 @@ if MICROPYTHON:
             quotient += 1
         return scale_by_power_of_two(float(-quotient if numerator < 0 else quotient), exponent)
 
+    def collect_garbage_early(function: object) -> object:
+        if not _gc_threshold:
+            return function
+
+        def wrapper(*arguments: object) -> object:
+            threshold = _gc_threshold()
+            _gc_threshold(4096)
+            try:
+                return function(*arguments)
+            finally:
+                _gc_threshold(threshold)
+
+        return wrapper
+
     def import_module(name: str) -> object:
-        # Compiling makes much garbage. Collecting it early keeps the code together in the heap.
-        if not hasattr(gc, "threshold"):  # The samd port has none.
-            return __import__(name, None, None, ["*"])
-        threshold = gc.threshold()
-        gc.threshold(4096)
-        try:
-            return __import__(name, None, None, ["*"])
-        finally:
-            gc.threshold(threshold)
+        return collect_garbage_early(__import__)(name, None, None, ["*"])
 
     def resolve_output_path(path: str) -> tuple[str, str]:
         return path, path + ".refpca-part"
@@ -136,6 +145,7 @@ else:
 
     ROWS_PER_BLOCK = 1024
     dot = math.sumprod
+    pack_floats = list
     bit_length = int.bit_length
     get_integer_ratio = methodcaller("as_integer_ratio")
     divide_integers = truediv
@@ -144,6 +154,9 @@ else:
 
     def emit_warning(warning: Warning) -> None:
         warnings.warn(warning, skip_file_prefixes=(os.path.dirname(os.path.dirname(__file__)),))
+
+    def collect_garbage_early(function: object) -> object:
+        return function
 
     def make_fraction(numerator: int, denominator: int) -> Fraction:
         return Fraction(numerator, denominator)

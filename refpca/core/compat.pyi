@@ -24,6 +24,9 @@ def emit_warning(warning: Warning, /) -> None:
 def dot[T: (int, float, Decimal)](xs: Iterable[T], ys: Sequence[T], /) -> T:
     """Return the inner product Σ x·y. It is exact for integers."""
 
+def pack_floats(values: list[float], /) -> list[float]:
+    """Return a vector to update in place. On MicroPython a list would fragment the heap."""
+
 def bit_length(n: int, /) -> int:
     """Return the number of bits in |n|."""
 
@@ -52,6 +55,13 @@ def sync_file(file: IO[str] | IO[bytes], /) -> None:
 
 def replace_file(source: str, destination: str, /) -> None:
     """Rename `source` to `destination`, which may exist."""
+
+def collect_garbage_early[F](function: F, /) -> F:
+    """Decorate a function that builds a lasting result among much garbage. It takes no keywords.
+
+    MicroPython never moves an object, and by default collects only when the heap is full. The
+    result would lie scattered over the whole heap, and leave no gap large enough for a list.
+    """
 
 def import_module(name: str, /) -> ModuleType:
     """Import a module by its absolute name, and return it."""

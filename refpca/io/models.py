@@ -11,7 +11,7 @@ __lazy_modules__ = [
 
 import json
 
-from ..core.compat import MICROPYTHON, TYPE_CHECKING
+from ..core.compat import MICROPYTHON, TYPE_CHECKING, collect_garbage_early
 from ..core.errors import DataError, ParameterError
 from ..core.formats import (
     EOF_FORMAT,
@@ -110,6 +110,7 @@ def load(path: str | PathLike[str]) -> Any:
         return deserialize_object(file, str(path))
 
 
+@collect_garbage_early
 def deserialize_object(source: str | TextFile, location: str) -> object:
     """Return the object in a JSON text or file, or raise FormatError at `location`."""
     formats = MODEL_FORMAT, MOMENTS_FORMAT, EOF_FORMAT, FACTORS_FORMAT, MONITOR_FORMAT

@@ -1,12 +1,22 @@
 """Eigenpairs of an exact positive semidefinite matrix, each accurate relative to its own size.
 
 Idea: rounding A to floats would lose every eigenvalue below ε·λ₁. But A = L Lᵀ squares the
-condition number of L, so L can be rounded where A cannot. It is computed at 200 bits or more, and
+condition number of L, so L can be rounded where A cannot. It is computed in long integers, and
 one-sided Jacobi rotations then make its columns orthogonal.
 """
 
-from ..core.compat import MICROPYTHON, TYPE_CHECKING, bit_length, dot, get_integer_ratio, isqrt
+from ..core.compat import (
+    MICROPYTHON,
+    TYPE_CHECKING,
+    bit_length,
+    collect_garbage_early,
+    dot,
+    get_integer_ratio,
+    isqrt,
+    pack_floats,
+)
 from ..core.errors import ConvergenceError
+from ..core.floats import PRECISION
 from ..exact.rounding import round_ratio, shift_ratio
 from .conventions import argsort_descending, normalize_vector
 from .eigenpairs import Eigenpairs
@@ -22,8 +32,8 @@ if TYPE_CHECKING:
     CholeskyFactor = tuple[IntegerRows, list[int], int]
 
 MIN_TRIDIAGONAL_ORDER = 24  # From this order on, CPython tries the route of leading.py first.
-INITIAL_BITS = 200  # Enough for a condition number of 10¹⁸ in L.
-GUARD_BITS = 80  # A pivot is used only if it exceeds its rounding error by this many bits.
+GUARD_BITS = 3 * PRECISION // 2 + 1  # A pivot must exceed its rounding error by this many bits.
+INITIAL_BITS = 5 * GUARD_BITS // 2  # In double precision, enough for a condition of 10¹⁸ in L.
 MAX_DOUBLINGS = 14
 
 
@@ -39,13 +49,13 @@ def solve_semidefinite(a: IntegerMatrix, count: int, get_rank: Callable[[int], i
         if eigenpairs := solve_for_leading(a, count, get_rank):
             return eigenpairs
     columns, _, exponent = compute_cholesky_factor(a, get_rank)
-    return _decompose_factor(columns, exponent)
+    return _decompose_factor(columns, exponent, count)
 
 
-def _decompose_factor(factor: IntegerRows, exponent: int) -> Eigenpairs:
-    """Return the eigenpairs of L Lᵀ, where the columns of L are factor·2^exponent."""
+def _decompose_factor(factor: IntegerRows, exponent: int, count: int) -> Eigenpairs:
+    """Return the eigenvalues of L Lᵀ and `count` vectors. L has the columns factor·2^exponent."""
     exponents = [bit_length(max(column)) for column in factor]
-    columns = [[round_ratio(x, 1, -e) for x in c] for c, e in zip(factor, exponents)]
+    columns = [pack_floats([round_ratio(x, 1, -e) for x in c]) for c, e in zip(factor, exponents)]
     initial_norms = [dot(column, column) for column in columns]
     squared_norms = orthogonalize_columns(columns, exponents) if columns else []
 
@@ -61,7 +71,7 @@ def _decompose_factor(factor: IntegerRows, exponent: int) -> Eigenpairs:
     order = argsort_descending(values)
     return Eigenpairs(
         [shift_ratio((values[k], 1), 2 * exponent) for k in order],
-        [normalize_vector(columns[k]) for k in order],
+        [normalize_vector(columns[k]) for k in order[:count]],
     )
 
 
@@ -95,6 +105,7 @@ def compute_cholesky_factor(a: IntegerMatrix, get_rank: Callable[[int], int]) ->
     raise ConvergenceError("Cholesky factorization", f"MAX_DOUBLINGS={MAX_DOUBLINGS} doublings")
 
 
+@collect_garbage_early
 def _factor_in_fixed_point(a: IntegerMatrix, exponent: int, min_pivot: int) -> CholeskyFactor:
     """Factor A in units of 2^exponent, until no remaining variance exceeds `min_pivot`."""
     shift = max(-2 * exponent, 0)

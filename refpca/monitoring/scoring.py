@@ -77,15 +77,15 @@ class RowScorer:
         self._axes = [
             (v, 1 / deviation) for v, deviation in zip(components, measurable) if deviation
         ]
-        self._columns = list(zip(*[v for v, _ in self._axes]))
         self._means = standardization.means
         self._remainders = standardization.mean_remainders
-        self._indices = range(len(self._means))
 
     def standardize_row(self, row: Sequence[float]) -> Vector:
         """Return z for p readings, which need not be finite."""
         means, remainders, factors = self._means, self._remainders, self.inverse_scales
-        z = [(row[j] - means[j] - remainders[j]) * factors[j] for j in self._indices]
+        z = means.copy()  # On MicroPython, growing a list costs more than this arithmetic.
+        for j in range(len(z)):
+            z[j] = (row[j] - means[j] - remainders[j]) * factors[j]
         for j, dead_band in self.dead_bands:
             if abs(row[j] - means[j]) <= dead_band:
                 z[j] = 0.0
@@ -93,16 +93,19 @@ class RowScorer:
 
     def project_row(self, z: Vector) -> tuple[Vector, Vector]:
         """Return the whitened scores and the residual, whose squared lengths are the statistics."""
-        scores, residual = [], z
+        scores, residual = [], z.copy()
         for v, inverse_deviation in self._axes:
             y = dot(v, residual)
             scores.append(y * inverse_deviation)
-            residual = [residual[j] - y * v[j] for j in self._indices]
+            _add_multiple(residual, -y, v)
         return scores, residual
 
     def unproject_scores(self, scores: Vector) -> Vector:
         """Return Σ score·component, whose p squared entries are the contributions to T²."""
-        return [dot(scores, column) for column in self._columns]
+        total = [0.0] * len(self._means)
+        for score, (v, _) in zip(scores, self._axes):
+            _add_multiple(total, score, v)
+        return total
 
     def score_row(self, row: Sequence[float], limits: ControlLimits) -> RowScore:
         """Return the result for p readings, with an alarm if either limit is exceeded."""
@@ -113,8 +116,14 @@ class RowScorer:
             return RowScore(True, INFINITY, INFINITY, find_invalid_variable(z))
         t2_limit, error_limit = limits.hotelling_t2, limits.reconstruction_error
         does_t2_lead = t2 and t2 * error_limit >= error * t2_limit  # A limit may be 0.
-        parts = list(map(abs, self.unproject_scores(scores) if does_t2_lead else residual))
-        return RowScore(t2 > t2_limit or error > error_limit, t2, error, parts.index(max(parts)))
+        parts = self.unproject_scores(scores) if does_t2_lead else residual
+        leading_variable = parts.index(max(parts, key=abs))
+        return RowScore(t2 > t2_limit or error > error_limit, t2, error, leading_variable)
+
+
+def _add_multiple(total: Vector, factor: float, v: Vector) -> None:
+    for j in range(len(total)):
+        total[j] += factor * v[j]
 
 
 def find_invalid_variable(z: Sequence[float]) -> int:

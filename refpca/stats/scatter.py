@@ -12,8 +12,16 @@ n - ddof. It is held in one of three forms:
 
 __lazy_modules__ = ["refpca.exact.rank"]
 
-from ..core.compat import ROWS_PER_BLOCK, TYPE_CHECKING, bit_length, dot, isqrt
+from ..core.compat import (
+    ROWS_PER_BLOCK,
+    TYPE_CHECKING,
+    bit_length,
+    collect_garbage_early,
+    dot,
+    isqrt,
+)
 from ..core.errors import DataError
+from ..core.floats import PRECISION
 from ..core.limits import MAX_ORDER
 from ..exact.integers import (
     IntegerMatrix,
@@ -33,7 +41,7 @@ if TYPE_CHECKING:
     from ..core.types import IntegerRows, Label, Number, NumberRows, Ratio, Vector
     from .sums import Sums
 
-ROOT_BITS = 80  # The precision of an irrational factor, such as 1/√variance: far beyond a float's.
+ROOT_BITS = PRECISION + 27  # Of an irrational factor, such as 1/√variance: far beyond a float's.
 
 
 def compute_scatter(
@@ -159,6 +167,7 @@ class Scatter:
         ]
         return factors, 1 << 2 * (bits + max_root_bits)
 
+    @collect_garbage_early
     def build_matrix(self, bits: int = ROOT_BITS) -> IntegerMatrix:
         """Return the p x p matrix to decompose, as accurately as `compute_column_factors` says."""
         factors, denominator = self.compute_column_factors(bits)

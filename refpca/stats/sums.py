@@ -104,11 +104,11 @@ def add_row(sums: Sums | None, row: Sequence[Number]) -> Sums:
     if x is None:
         sums, x = _extend_denominators(sums, row)
     weight = sums.weight_denominator  # It stands for the weight 1.
-    totals, cross = sums.totals[:], sums.cross[:]
+    totals, cross = sums.totals.copy(), sums.cross.copy()
     for i in range(width):
         weighted = x[i] if weight == 1 else weight * x[i]
         totals[i] += weighted
-        products = cross[i] = cross[i][:]
+        products = cross[i] = cross[i].copy()
         for j in range(i + 1):
             products[j] += weighted * x[j]
     return Sums(sums.count + weight, sums.denominators, totals, cross, weight)
@@ -116,17 +116,18 @@ def add_row(sums: Sums | None, row: Sequence[Number]) -> Sums:
 
 def _scale_to_integers(row: Sequence[Number], denominators: Sequence[int]) -> list[int] | None:
     """Return row[j]·denominators[j], or None unless each product is exact and an integer."""
-    products = list(row)
+    integers = [0] * len(row)
     try:
         for j in range(len(row)):
             denominator = denominators[j]
-            if denominator & (denominator - 1):  # Only a power of two scales a float exactly.
+            product = row[j] * denominator
+            # Only a power of two scales a float exactly. After an overflow, the remainder is NaN.
+            if denominator & (denominator - 1) or product % 1:
                 return None
-            products[j] *= denominator
-        integers = list(map(int, products))
-    except (OverflowError, ValueError, TypeError):  # fmt: skip
-        return None  # A product overflowed, or MicroPython cannot multiply this ratio.
-    return integers if integers == products else None
+            integers[j] = int(product)
+    except (OverflowError, TypeError):  # fmt: skip
+        return None  # No float holds the denominator, or MicroPython cannot multiply this ratio.
+    return integers
 
 
 def _extend_denominators(sums: Sums, row: Sequence[Number]) -> tuple[Sums, list[int]]:

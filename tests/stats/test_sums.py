@@ -7,6 +7,7 @@ import pytest
 from hypothesis import example, given
 
 from refpca import Moments
+from refpca.core.conversion import validate_matrix
 from refpca.stats.sums import add_row, compute_sums
 from tests.strategies import draw_table, exact_numbers
 
@@ -28,7 +29,7 @@ def assert_sums_are_exact(sums, rows, weights):
 @example([[2.0**-100], [1e300]])  # The scaled value is.
 @example([[0.5], [2**60 + 1]])
 def test_rows_are_added_exactly(rows):
-    assert_sums_are_exact(reduce(add_row, rows, None), rows, [1] * len(rows))
+    assert_sums_are_exact(reduce(add_row, validate_matrix(rows), None), rows, [1] * len(rows))
 
 
 def test_a_row_joins_weighted_sums_and_leaves_them_unchanged():

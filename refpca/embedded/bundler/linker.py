@@ -27,6 +27,10 @@ def reject_attribute(owner, name):
     __getattr__(name)
 """
 
+# MicroPython finds a built-in name only after a failed search of all globals, which are many in a
+# bundle. So those that loops call are linked like imports.
+_LINKED_BUILTINS = ("abs", "int", "len", "max", "min")
+
 
 class Linker:
     """`program` holds the linked modules, each after those that it imports at its top."""
@@ -66,7 +70,7 @@ class Linker:
 
     def _add_module(self, module_name: str, module: ast.Module) -> None:
         """Append a stripped module, after all that it imports."""
-        imports: dict[str, str] = {}
+        imports = {name: self.import_symbol("builtins", name) for name in _LINKED_BUILTINS}
         external_modules: set[str] = set()
         deferred: dict[str, tuple[str, str]] = {}  # Imports in functions, which may be circular.
         for block in iterate_blocks(module):

@@ -10,7 +10,9 @@ from importlib.util import resolve_name
 from .syntax import Block, BundleError, find_nodes, iterate_blocks, replace_expressions
 
 PACKAGE = "refpca"
-FIRMWARE_MODULES = frozenset({"array", "errno", "gc", "json", "math", "os", "struct", "sys"})
+FIRMWARE_MODULES = frozenset(
+    {"array", "builtins", "errno", "gc", "json", "math", "os", "struct", "sys"}
+)
 PLATFORM_FLAGS = {"MICROPYTHON": True, "TYPE_CHECKING": False}
 # The prefixes of the special methods for `pickle`, `copy`, `dir`, notebooks and scikit-learn.
 HOST_PROTOCOLS = (
