@@ -8,6 +8,7 @@ from ..decomposition.model import PCAModel
 from ..embedded.export import LANGUAGES, export_model
 from ..io.models import load
 from ..io.output import OutputFiles
+from ..monitoring.monitor import Monitor
 from .results import CommandResult
 
 
@@ -34,7 +35,7 @@ def configure_parser(parser: ArgumentParser) -> None:
         "--false-alarm-rate",
         type=float,
         metavar="RATE",
-        help="of each control limit (default: the rate saved with the model, or 0.01)",
+        help="of the alarm (default: the rate saved with the model, or 0.01)",
     )
 
 
@@ -42,9 +43,9 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     """Write the scorer."""
     outputs.protect_inputs(args.model)
     model = load(args.model)
-    if not isinstance(model, PCAModel):
+    if not isinstance(model, (PCAModel, Monitor)):
         kind = type(model).__name__
-        reason = f"this file's type is {kind}, not a fitted model of a PCA, as export requires"
+        reason = f"this file's type is {kind}, not a fitted model of a PCA or a Monitor"
         raise DataError(args.model, reason)
     scorer = export_model(model, args.language, args.prefix, args.precision, args.false_alarm_rate)
     outputs.write_file(args.output, scorer.source)

@@ -15,8 +15,17 @@ _HEADER = Template("""\
 #ifndef ${PREFIX}_SCORER_H
 #define ${PREFIX}_SCORER_H
 
-#ifdef __FAST_MATH__
-#error "-ffast-math would merge the two parts of each mean, and hide a NaN"
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "-ffast-math and -ffinite-math-only would hide a NaN, which must raise an alarm"
+#endif
+
+#ifdef __AVR__ /* There a constant is copied to RAM, unless it is read by special instructions. */
+#include <avr/pgmspace.h>
+#define ${PREFIX}_IN_FLASH PROGMEM
+#define ${PREFIX}_READ_CONSTANT(x) pgm_read_float(&(x))
+#else
+#define ${PREFIX}_IN_FLASH
+#define ${PREFIX}_READ_CONSTANT(x) (x)
 #endif
 
 #define ${PREFIX}_VARIABLE_COUNT $variable_count
@@ -26,53 +35,76 @@ typedef $real ${prefix}_real;
 /* This fails to compile if the type is too narrow, as double is on an AVR. */
 typedef char ${prefix}_real_is_wide_enough[sizeof($real) >= $size ? 1 : -1];
 
+$constants
+
+static inline $real ${prefix}_standardize_reading(const $real *row, int j)
+{
+    /* Without `volatile`, -funsafe-math-optimizations would merge the two parts of the mean. */
+    volatile $real difference = row[j] - $read(${prefix}_means[j]);
+    const $real inverse_scale = $read(${prefix}_inverse_scales[j]);
+$apply_dead_band\
+    return (difference - $read(${prefix}_mean_remainders[j])) * inverse_scale;
+}
+
+/* Write the unrotated scores y, their whitened values w, the residual z, T2 and the error. */
+static inline void ${prefix}_project_row(
+    const $real *row, $real *y, $real *w, $real *z, $real *hotelling_t2, $real *error)
+{
+    int i, j;
+
+    for (j = 0; j < $variable_count; j++)
+        z[j] = ${prefix}_standardize_reading(row, j);
+    for (i = 0; i < $component_count; i++) {
+        y[i] = 0;
+        for (j = 0; j < $variable_count; j++)
+            y[i] += $read(${prefix}_components[i][j]) * z[j];
+    }
+    *hotelling_t2 = *error = 0;
+    for (i = 0; i < $component_count; i++) {
+        const $real inverse_deviation = $read(${prefix}_inverse_deviations[i]);
+        w[i] = y[i] * inverse_deviation;
+        *hotelling_t2 += w[i] * w[i];
+        if (inverse_deviation > 0) /* Otherwise the direction belongs to the residual. */
+            for (j = 0; j < $variable_count; j++)
+                z[j] -= y[i] * $read(${prefix}_components[i][j]);
+    }
+    for (j = 0; j < $variable_count; j++)
+        *error += z[j] * z[j];
+}
+
 /* Read VARIABLE_COUNT values from row. Write COMPONENT_COUNT scores, and the two statistics. */
 static inline void ${prefix}_score_row(
     const $real *row, $real *scores, $real *hotelling_t2, $real *reconstruction_error)
 {
-$constants
-    $real z[$variable_count], y[$component_count], t2 = 0, error = 0;
-    int i, j;
+    $real y[$component_count], w[$component_count], z[$variable_count];
+    int i;
 
-    for (j = 0; j < $variable_count; j++) {
-        const $real difference = row[j] - means[j];
-        z[j] = (difference - mean_remainders[j]) * inverse_scales[j];
-    }
-    for (i = 0; i < $component_count; i++) {
-        $real sum = 0;
-        for (j = 0; j < $variable_count; j++)
-            sum += components[i][j] * z[j];
-        y[i] = sum;
-    }
-    for (i = 0; i < $component_count; i++) {
-        const $real whitened = y[i] * inverse_deviations[i];
-        t2 += whitened * whitened;
-        if (inverse_deviations[i] > 0) /* Otherwise the direction belongs to the residual. */
-            for (j = 0; j < $variable_count; j++)
-                z[j] -= y[i] * components[i][j];
-$store_score
-    }
-$rotate_scores\
-    for (j = 0; j < $variable_count; j++)
-        error += z[j] * z[j];
-    *hotelling_t2 = t2;
-    *reconstruction_error = error;
+    ${prefix}_project_row(row, y, w, z, hotelling_t2, reconstruction_error);
+$store_scores
 }
 $alarm$names
 #endif
 """)
 
-_ROTATION = Template("""\
-    for (i = 0; i < $component_count; i++) {
-        $real sum = 0;
-        for (j = 0; j < $component_count; j++)
-            sum += rotation[i][j] * y[j];
-        scores[i] = sum;
-    }
+_DEAD_BAND = Template("""\
+    const $real dead_band = $read(${prefix}_dead_bands[j]);
+
+    if (difference <= dead_band && -difference <= dead_band) /* Constant in training, and now. */
+        return 0;
+    if (inverse_scale <= 0) /* It has moved, and has no unit: the reconstruction error overflows. */
+        return $unbounded_value;
 """)
 
+_ROTATION = Template("""\
+    for (i = 0; i < $component_count; i++) {
+        int j;
+        scores[i] = 0;
+        for (j = 0; j < $component_count; j++)
+            scores[i] += $read(${prefix}_rotation[i][j]) * w[j];
+    }""")
+
 _ALARM = Template("""
-/* A normal row exceeds each limit with the probability $rate. */
+/* The limits for a false alarm rate of $rate. */
 #define ${PREFIX}_HOTELLING_T2_LIMIT $t2_limit
 #define ${PREFIX}_RECONSTRUCTION_ERROR_LIMIT $error_limit
 
@@ -81,6 +113,53 @@ static inline int ${prefix}_is_alarm($real hotelling_t2, $real reconstruction_er
 {
     return !(hotelling_t2 <= ${PREFIX}_HOTELLING_T2_LIMIT
              && reconstruction_error <= ${PREFIX}_RECONSTRUCTION_ERROR_LIMIT);
+}
+
+/* Return the index of the variable that contributes most to the statistic that is highest relative
+ * to its limit. If a reading is NaN, or a statistic overflows, return that of the worst reading. */
+static inline int ${prefix}_find_leading_variable(const $real *row)
+{
+    $real y[$component_count], w[$component_count], z[$variable_count], t2, error, largest = 0;
+    int i, j, leading_variable = 0;
+
+    ${prefix}_project_row(row, y, w, z, &t2, &error);
+    if (!(t2 + error <= $max_finite)) {
+        for (j = 0; j < $variable_count; j++)
+            z[j] = ${prefix}_standardize_reading(row, j);
+    } else if (t2 > 0 && t2 * ${PREFIX}_RECONSTRUCTION_ERROR_LIMIT
+                             >= error * ${PREFIX}_HOTELLING_T2_LIMIT) {
+        for (j = 0; j < $variable_count; j++) {
+            z[j] = 0;
+            for (i = 0; i < $component_count; i++)
+                z[j] += w[i] * $read(${prefix}_components[i][j]);
+        }
+    }
+    for (j = 0; j < $variable_count; j++) {
+        const $real magnitude = z[j] < 0 ? -z[j] : z[j];
+        if (!(magnitude < $unbounded_value))
+            return j;
+        if (magnitude > largest) {
+            largest = magnitude;
+            leading_variable = j;
+        }
+    }
+    return leading_variable;
+}
+""")
+
+_PERSISTENCE = Template("""
+#define ${PREFIX}_PERSISTENCE $persistence
+
+/* Call this once for each row, with a count that starts at 0. Return 1 if is_alarm has held for
+ * PERSISTENCE rows in succession, and otherwise 0. */
+static inline int ${prefix}_update_alarm(
+    long *abnormal_count, $real hotelling_t2, $real reconstruction_error)
+{
+    if (!${prefix}_is_alarm(hotelling_t2, reconstruction_error))
+        *abnormal_count = 0;
+    else if (*abnormal_count < ${PREFIX}_PERSISTENCE)
+        ++*abnormal_count;
+    return *abnormal_count == ${PREFIX}_PERSISTENCE;
 }
 """)
 
@@ -108,20 +187,30 @@ def render_c_header(scorer: Scorer, precision: Precision, prefix: str) -> str:
         "PREFIX": prefix.upper(),
         "variable_count": len(scorer.means),
         "component_count": len(scorer.components),
+        "read": f"{prefix.upper()}_READ_CONSTANT",
+        "max_finite": _format_number(real, precision.max_finite),
+        "unbounded_value": _format_number(real, scorer.unbounded_value),
     }
-    constants = [
-        _render_vector(real, "means", scorer.means),
-        _render_vector(real, "mean_remainders", scorer.mean_remainders),
-        _render_vector(real, "inverse_scales", scorer.inverse_scales),
-        _render_matrix(real, "components", scorer.components),
-        _render_vector(real, "inverse_deviations", scorer.inverse_deviations),
-    ]
-    store_score = "scores[i] = whitened;" if scorer.whiten else "scores[i] = y[i];"
-    rotate_scores = alarm = names = ""
+    vectors = {
+        "means": scorer.means,
+        "mean_remainders": scorer.mean_remainders,
+        "inverse_scales": scorer.inverse_scales,
+        "inverse_deviations": scorer.inverse_deviations,
+    }
+    matrices = {"components": scorer.components}
+    score = "w[i]" if scorer.whiten else "y[i]"
+    store_scores = (
+        f"    for (i = 0; i < {len(scorer.components)}; i++)\n        scores[i] = {score};"
+    )
+    apply_dead_band = alarm = names = ""
+    if scorer.dead_bands:
+        vectors["dead_bands"] = [scorer.dead_bands.get(j, -1) for j in range(len(scorer.means))]
+        apply_dead_band = _DEAD_BAND.substitute(fields)
     if scorer.rotation:
-        constants.append(_render_matrix(real, "rotation", scorer.rotation))
-        store_score = "y[i] = whitened;"
-        rotate_scores = _ROTATION.substitute(fields)
+        matrices["rotation"] = scorer.rotation
+        store_scores = _ROTATION.substitute(fields)
+    constants = [_render_vector(real, prefix, *item) for item in vectors.items()]
+    constants += [_render_matrix(real, prefix, *item) for item in matrices.items()]
     if scorer.limits:
         alarm = _ALARM.substitute(
             fields,
@@ -129,14 +218,16 @@ def render_c_header(scorer: Scorer, precision: Precision, prefix: str) -> str:
             t2_limit=_format_number(real, scorer.limits.hotelling_t2),
             error_limit=_format_number(real, scorer.limits.reconstruction_error),
         )
+        if scorer.persistence > 1:
+            alarm += _PERSISTENCE.substitute(fields, persistence=scorer.persistence)
     if scorer.variable_names:
         strings = [f"        {_format_string(name)}," for name in scorer.variable_names]
         names = _NAMES.substitute(fields, strings="\n".join(strings))
     return _HEADER.substitute(
         fields,
         constants="\n".join(constants),
-        store_score=" " * 8 + store_score,
-        rotate_scores=rotate_scores,
+        apply_dead_band=apply_dead_band,
+        store_scores=store_scores,
         alarm=alarm,
         names=names,
     )
@@ -155,14 +246,15 @@ def _format_numbers(real: str, values: Vector, start: str, end: str) -> str:
     )
 
 
-def _render_vector(real: str, name: str, values: Vector) -> str:
-    entries = _format_numbers(real, values, " " * 8, "};")
-    return f"    static const {real} {name}[{len(values)}] = {{\n{entries}"
+def _render_vector(real: str, prefix: str, name: str, values: Vector) -> str:
+    entries = _format_numbers(real, values, " " * 4, "};")
+    return f"static const {real} {prefix}_{name}[] {prefix.upper()}_IN_FLASH = {{\n{entries}"
 
 
-def _render_matrix(real: str, name: str, rows: Matrix) -> str:
-    entries = ",\n".join(_format_numbers(real, row, "        {", "}") for row in rows)
-    return f"    static const {real} {name}[{len(rows)}][{len(rows[0])}] = {{\n{entries}}};"
+def _render_matrix(real: str, prefix: str, name: str, rows: Matrix) -> str:
+    entries = ",\n".join(_format_numbers(real, row, "    {", "}") for row in rows)
+    declarator = f"{prefix}_{name}[][{len(rows[0])}]"
+    return f"static const {real} {declarator} {prefix.upper()}_IN_FLASH = {{\n{entries}}};"
 
 
 def _format_string(text: str) -> str:

@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from ..core.errors import DataError, ParameterError
+from ..core.errors import DataError, FormatError, ParameterError
 from ..core.parameters import validate_choice
 from ..core.precision import ARITHMETIC_PRECISIONS, DOUBLE, SINGLE
 from ..decomposition.model import PCAModel
-from ..io.models import select_limits
+from ..monitoring.alarm_settings import select_alarm_settings
+from ..monitoring.monitor import Monitor
 from .c_header import render_c_header
 from .python_module import render_python_module
 from .scorer import Scorer, build_scorer
@@ -24,7 +25,7 @@ class ExportedScorer:
 
 
 def export_model(
-    model: PCAModel,
+    model: PCAModel | Monitor,
     language: str,
     prefix: str = "refpca",
     precision: str = "single",
@@ -33,32 +34,43 @@ def export_model(
     """Return a scorer that has the model and its control limits inside.
 
     Args:
-        model: a loaded or rotated model, or the `model_` of a PCA.
+        model: a calibrated monitor, a loaded or rotated model, or the `model_` of a PCA.
         language: "c" for a C99 header, or "python" for a module without imports.
         prefix: the start of each C identifier.
         precision: "single" for C's float, or "double". A Python module adapts to its interpreter.
-        false_alarm_rate: that of the limits; by default as for `refpca.save`.
+        false_alarm_rate: that of the alarm; by default the saved one, or 0.01.
 
     Raises:
         ValueError: if a parameter is invalid, or the model is out of the precision's range.
     """
-    if not isinstance(model, PCAModel):
-        raise ParameterError("model", "a fitted model", type(model))
+    if not isinstance(model, (PCAModel, Monitor)):
+        raise ParameterError("model", "a fitted model or a Monitor", type(model))
     validate_choice("language", language, LANGUAGES)
     target = ARITHMETIC_PRECISIONS[validate_choice("precision", precision, ARITHMETIC_PRECISIONS)]
     if not (isinstance(prefix, str) and re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", prefix)):
         raise ParameterError("prefix", "an identifier of ASCII letters, digits and _", prefix)
 
-    limits = select_limits(model, false_alarm_rate)
-    notes = [] if limits else ["The model has too few rows for control limits, so there are none."]
+    notes = []
+    try:
+        settings = select_alarm_settings(model, false_alarm_rate)
+    except DataError as error:
+        is_alarm_required = isinstance(model, Monitor) or false_alarm_rate is not None
+        if is_alarm_required or isinstance(error, FormatError):
+            raise
+        settings = None
+        notes.append(f"The scorer has no limits and no alarm: {error}")
+    if isinstance(model, Monitor):
+        model = model.model_
+    if settings and settings.persistence > 1:
+        notes.append(f"For persistence={settings.persistence}, call update_alarm, not is_alarm.")
     if language == "c":
-        scorer = build_scorer(model, limits, target)
+        scorer = build_scorer(model, settings, target)
         source = render_c_header(scorer, target, prefix)
         return ExportedScorer(source, notes + _describe_lost_components(model, scorer))
 
-    double = build_scorer(model, limits, DOUBLE)
+    double = build_scorer(model, settings, DOUBLE)
     try:
-        single = build_scorer(model, limits, SINGLE)
+        single = build_scorer(model, settings, SINGLE)
         notes += _describe_lost_components(model, single)
     except DataError:
         single = None

@@ -40,14 +40,18 @@ def _unpack_rows(data, width):
     return rows
 
 
-# Each component's inverse deviation; each variable's mean, its remainder and its inverse scale; and
-# the two limits.
+# Each component's inverse deviation; each variable's mean, its remainder and its inverse scale; the
+# dead band of each constant variable; a value whose square overflows; and the two limits.
 if 1 + 2 ** -int("40") == 1:  # Single precision. No compiler can evaluate this in advance.
 $single_constants
 else:
 $double_constants
 $matrices
 del _unpack_rows
+
+
+def _standardize_row(row):
+$standardization
 
 
 def score_row(row):
@@ -66,6 +70,46 @@ def is_alarm(hotelling_t2, reconstruction_error):
     return not (
         hotelling_t2 <= HOTELLING_T2_LIMIT and reconstruction_error <= RECONSTRUCTION_ERROR_LIMIT
     )
+
+
+def find_leading_variable(row):
+    """Return the index of the largest contributor to the statistic that is highest for its limit.
+
+    If a reading is NaN, or a statistic overflows, return that of the worst reading.
+    """
+    _, t2, error = score_row(row)
+    parts = z = _standardize_row(row)
+    if t2 + error < float("inf"):
+        does_t2_lead = t2 and t2 * RECONSTRUCTION_ERROR_LIMIT >= error * HOTELLING_T2_LIMIT
+        parts = [0.0] * len(z) if does_t2_lead else z[:]
+        for v, weight in zip(_COMPONENTS, _CONSTANTS):
+            y = 0.0
+            for j in range(len(z)):
+                y += v[j] * z[j]
+            y *= weight if does_t2_lead else -bool(weight)
+            for j in range(len(z)):
+                parts[j] += y * v[j]
+    magnitudes = list(map(abs, parts))
+    for j in range(len(z)):
+        if not magnitudes[j] < _CONSTANTS[-3]:
+            return j
+    return magnitudes.index(max(magnitudes))
+'''
+
+_PERSISTENCE = '''
+
+PERSISTENCE = {persistence}
+_abnormal_count = 0
+
+
+def update_alarm(hotelling_t2, reconstruction_error):
+    """Call this once for each row. Return whether `is_alarm` held for PERSISTENCE in succession."""
+    global _abnormal_count
+    if not is_alarm(hotelling_t2, reconstruction_error):
+        _abnormal_count = 0
+    elif _abnormal_count < PERSISTENCE:
+        _abnormal_count += 1
+    return _abnormal_count == PERSISTENCE
 '''
 
 
@@ -85,9 +129,14 @@ def render_python_module(double: Scorer, single: Scorer | None) -> str:
         single_constants=_format_block(_render_constants(single) if single else [refusal]),
         double_constants=_format_block(_render_constants(double)),
         matrices="\n".join(matrices),
+        standardization=_format_block(_render_standardization(double)),
         body=_format_block(_render_body(double, measurable_count < len(double.means))),
     )
-    return source + _ALARM.format(rate=double.limits.false_alarm_rate) if double.limits else source
+    if double.limits:
+        source += _ALARM.format(rate=double.limits.false_alarm_rate)
+    if double.persistence > 1:
+        source += _PERSISTENCE.format(persistence=double.persistence)
+    return source
 
 
 def _format_block(lines: Iterable[str]) -> str:
@@ -104,21 +153,37 @@ def _render_constants(scorer: Scorer) -> list[str]:
     values = list(scorer.inverse_deviations)
     for triple in zip(scorer.means, scorer.mean_remainders, scorer.inverse_scales):
         values += triple
+    values += [*scorer.dead_bands.values(), scorer.unbounded_value]
     if scorer.limits:
         values += [scorer.limits.hotelling_t2, scorer.limits.reconstruction_error]
     return [_assign_rows("[_CONSTANTS]", [values])]
+
+
+def _render_standardization(scorer: Scorer) -> list[str]:
+    """Return the statements of `_standardize_row`, which returns z."""
+    z = _make_names("z", len(scorer.means))
+    lines = [f"[{', '.join(z)}] = row", "constants = _CONSTANTS"]
+    first_band_index = len(scorer.components) + 3 * len(z)
+    band_indices = {j: index for index, j in enumerate(scorer.dead_bands, first_band_index)}
+    for j, inverse_scale in enumerate(scorer.inverse_scales):
+        start = len(scorer.components) + 3 * j
+        value = f"z{j} - constants[{start}] - constants[{start + 1}]"
+        if not inverse_scale:
+            value = f"constants[{first_band_index + len(band_indices)}]"
+        elif inverse_scale != 1:
+            value = f"({value}) * constants[{start + 2}]"
+        if j in band_indices:
+            is_unchanged = f"abs(z{j} - constants[{start}]) <= constants[{band_indices[j]}]"
+            value = f"0.0 if {is_unchanged} else {value}"
+        lines.append(f"z{j} = {value}")
+    return [*lines, f"return [{', '.join(z)}]"]
 
 
 def _render_body(scorer: Scorer, has_residual: bool) -> list[str]:
     """Return the statements of `score_row`, with the z, y and w that `Scorer` defines."""
     z = _make_names("z", len(scorer.means))
     v = _make_names("v", len(z))
-    lines = [f"[{', '.join(z)}] = row", "constants = _CONSTANTS"]
-    for j, inverse_scale in enumerate(scorer.inverse_scales):
-        start = len(scorer.components) + 3 * j
-        difference = f"z{j} - constants[{start}] - constants[{start + 1}]"
-        scaled = difference if inverse_scale == 1 else f"({difference}) * constants[{start + 2}]"
-        lines.append(f"z{j} = {scaled}")
+    lines = [f"[{', '.join(z)}] = _standardize_row(row)"]
     loop_body = [
         *_assign_inner_product("y", v, z),
         "w = y * weight",
@@ -131,7 +196,7 @@ def _render_body(scorer: Scorer, has_residual: bool) -> list[str]:
         loop_body.append(_format_block(f"{name} -= y * {entry}" for name, entry in zip(z, v)))
         error_lines = _assign_inner_product("error", z, z)
     lines += ["scores = []", "t2 = 0.0"]
-    lines.append(f"for [{', '.join(v)}], weight in zip(_COMPONENTS, constants):")
+    lines.append(f"for [{', '.join(v)}], weight in zip(_COMPONENTS, _CONSTANTS):")
     lines += [_format_block(loop_body), *error_lines]
     if scorer.rotation:
         count = len(scorer.rotation)

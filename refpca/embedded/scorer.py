@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from math import inf
 
 from ..core.errors import DataError
 from ..core.precision import Precision, round_to_precision
@@ -9,6 +10,7 @@ from ..core.types import Matrix, Vector
 from ..decomposition.axes import Standardization
 from ..decomposition.model import PCAModel
 from ..decomposition.monitoring import ControlLimits
+from ..monitoring.alarm_settings import AlarmSettings, build_row_scorer
 
 
 @dataclass(frozen=True)
@@ -22,16 +24,23 @@ class Scorer:
 
     A component without measurable variance has the inverse deviation 0, and is not in that sum.
     The scores are `rotation` w if there is a rotation, and otherwise w or y, as `whiten` says.
+
+    For a variable that was constant, z is 0 within its entry of `dead_bands`. Outside it, the
+    inverse scale 0 stands for an infinite one. z is then `unbounded_value`, whose square overflows
+    but whose product with 0 is 0, so that the scores stay finite.
     """
 
     means: Vector
     mean_remainders: Vector
     inverse_scales: Vector
+    dead_bands: dict[int, float]
+    unbounded_value: float
     components: Matrix
     inverse_deviations: Vector
     rotation: Matrix | None
     whiten: bool
     limits: ControlLimits | None
+    persistence: int
     variable_names: list[str] | None
 
 
@@ -48,22 +57,21 @@ class _TargetStandardization(Standardization):
         return super().estimate_rounding_errors(self.target.ulp)
 
 
-def build_scorer(model: PCAModel, limits: ControlLimits | None, target: Precision) -> Scorer:
+def build_scorer(model: PCAModel, settings: AlarmSettings | None, target: Precision) -> Scorer:
     """Return what the model would be if it were loaded on a machine with the `target` format.
 
     Args:
-        limits: the statistical limits, to which the target's allowance for rounding is added.
+        settings: None for a model without limits. The target's allowance for rounding is added.
 
     Raises:
         ValueError: if a mean, a scale or a variance is out of the target's range.
     """
     variables = _TargetStandardization(model.standardization, target)
     axes = model.principal_axes
-    model = PCAModel(
-        variables, axes, model.spectrum_, model.n_samples_, model.whiten, model.rotation, limits
-    )
-    deviations = model.measurable_deviations
-    magnitudes = variables.scales + [deviation * deviation for deviation in deviations if deviation]
+    row_scorer = settings.scorer if settings else build_row_scorer(model)
+    inverse_scales = [0.0 if x == inf else x for x in row_scorer.inverse_scales]
+    deviations = variables.select_measurable_deviations(axes.components, axes.deviations)
+    magnitudes = [x for x in inverse_scales if x] + [x * x for x in deviations if x]
     range_reason = (
         f"its values are out of the range of {target.name} precision: rescale the variables"
     )
@@ -91,18 +99,22 @@ def build_scorer(model: PCAModel, limits: ControlLimits | None, target: Precisio
         factors = [1.0] * model.n_components_ if model.whiten else model.deviations_
         rows = zip(factors, model.rotation.score_matrix)
         rotation = [round_vector([factor * x for x in row]) for factor, row in rows]
-    if limits:
-        limits = model.compute_control_limits(limits.false_alarm_rate)
+    limits = None
+    if settings:
+        limits = variables.add_rounding_allowance(settings.limits, model.n_components_)
         values = round_vector([limits.hotelling_t2, limits.reconstruction_error])
         limits = ControlLimits(limits.false_alarm_rate, *values)
     return Scorer(
         means,
         remainders,
-        round_vector([1 / scale for scale in variables.scales]),
+        round_vector(inverse_scales),
+        {j: round_number(dead_band) for j, dead_band in row_scorer.dead_bands},
+        1 / target.min_normal,
         list(map(round_vector, axes.components)),
         round_vector([1 / deviation if deviation else 0.0 for deviation in deviations]),
         rotation,
         model.whiten,
         limits,
+        settings.persistence if settings else 1,
         model.feature_names_in_,
     )

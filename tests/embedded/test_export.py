@@ -11,7 +11,12 @@ import refpca
 from refpca.core.containers import Container
 from refpca.core.precision import round_to_precision
 from refpca.embedded.export import export_model
-from tests.embedded.compilers import run_c_program, run_compiler, score_rows_in_c
+from tests.embedded.compilers import (
+    run_c_program,
+    run_compiler,
+    score_rows_in_c,
+    score_rows_in_python,
+)
 from tests.platforms.assertions import assert_close
 from tests.platforms.boards import DOUBLE, SINGLE, Board
 
@@ -24,7 +29,7 @@ int check_row(const refpca_real *row, refpca_real *scores)
 {
     refpca_real t2, error;
     refpca_score_row(row, scores, &t2, &error);
-    return refpca_is_alarm(t2, error);
+    return refpca_is_alarm(t2, error) ? refpca_find_leading_variable(row) : -1;
 }
 """
 
@@ -51,13 +56,21 @@ def generate_case(seed):
 
 
 def assert_results_match(results, model, rows, tolerance):
-    scores, t2, errors, alarms = zip(*results, strict=True)
+    scores, t2, errors, alarms, leading_variables = zip(*results, strict=True)
     expected_t2, expected_errors = model.hotelling_t2(rows), model.reconstruction_error(rows)
     for actual, expected in zip(scores, model.transform(rows), strict=True):
         assert_close(actual, expected, tolerance)
     assert t2 == pytest.approx(expected_t2, rel=tolerance)
     assert errors == pytest.approx(expected_errors, rel=tolerance, abs=tolerance**2)
-    limits = model.compute_control_limits()
+    limits = model.compute_control_limits(0.005)  # Half of the alarm's rate for each statistic.
+    contributions = model.compute_contributions(rows)
+    for index, j in enumerate(leading_variables):
+        t2_ratio = expected_t2[index] / limits.hotelling_t2
+        error_ratio = expected_errors[index] / limits.reconstruction_error
+        kind = "hotelling_t2" if t2_ratio > error_ratio else "reconstruction_error"
+        parts = getattr(contributions, kind)[index]
+        if error_ratio > 1e-3 + 1.1 * t2_ratio or error_ratio < 0.9 * t2_ratio:  # Not a near tie.
+            assert parts[j] == pytest.approx(max(parts), rel=100 * tolerance)
     for alarm, x, error in zip(alarms, expected_t2, expected_errors):
         excess = max(x / limits.hotelling_t2, error / limits.reconstruction_error)
         # In single precision the limit on the error has a larger allowance for rounding.
@@ -70,12 +83,6 @@ def fit_named_model(names, count=2):
     random = Random(0)
     rows = [[random.gauss(j, 1 + j) for j in range(len(names))] for _ in range(50)]
     return refpca.PCA(count, scale=True).fit(Container(rows, (), (None, names))).model_
-
-
-def score_rows_on_board(board, source, rows):
-    (board.directory / "scorer.py").write_text(source, "ascii")
-    expression = "[x + (is_alarm(*x[1:]),) for x in map(score_row, rows)]"
-    return board.evaluate_expression(expression, "from scorer import *", rows=rows)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -91,7 +98,7 @@ def test_c_agrees_with_the_library(tmp_path, seed, precision, tolerance):
 def test_python_agrees_with_the_library(tmp_path, seed, interpreter, tolerance):
     model, rows = generate_case(seed)
     source = export_model(model, "python").source
-    results = score_rows_on_board(Board(interpreter, tmp_path), source, rows)
+    results = score_rows_in_python(Board(interpreter, tmp_path), source, rows)
     assert_results_match(results, model, rows, tolerance)
 
 
@@ -128,9 +135,9 @@ def test_rounding_in_single_precision_raises_no_alarm(tmp_path):
     exported = [export_model(model, name, false_alarm_rate=1e-9).source for name in ("c", "python")]
     for results in (
         score_rows_in_c(tmp_path, exported[0], rows),
-        score_rows_on_board(Board(SINGLE, tmp_path), exported[1], rows),
+        score_rows_in_python(Board(SINGLE, tmp_path), exported[1], rows),
     ):
-        assert [alarm for *_, alarm in results] == [False] * 500 + [True]
+        assert [result.alarm for result in results] == [False] * 500 + [True]
 
 
 def test_a_component_below_single_precision_moves_to_the_residual(tmp_path):
@@ -139,8 +146,8 @@ def test_a_component_below_single_precision_moves_to_the_residual(tmp_path):
     model = refpca.PCA().fit(rows).model_
     exported = export_model(model, "python")
     assert "Component 2" in exported.notes[0]
-    single = score_rows_on_board(Board(SINGLE, tmp_path), exported.source, rows)
-    double = score_rows_on_board(Board(DOUBLE, tmp_path), exported.source, rows)
+    single = score_rows_in_python(Board(SINGLE, tmp_path), exported.source, rows)
+    double = score_rows_in_python(Board(DOUBLE, tmp_path), exported.source, rows)
     leading_t2 = refpca.PCA(1).fit(rows).hotelling_t2(rows)
     assert [x[1] for x in single] == pytest.approx(leading_t2, abs=1e-4)
     assert [x[1] for x in double] == pytest.approx(model.hotelling_t2(rows), abs=1e-4)
@@ -149,9 +156,9 @@ def test_a_component_below_single_precision_moves_to_the_residual(tmp_path):
 @pytest.mark.parametrize("count", [1, 2])
 def test_a_nan_reading_is_an_alarm(tmp_path, count):
     model, rows = fit_named_model(["a", "b"], count), [[float("nan"), 1.0]]
-    assert score_rows_in_c(tmp_path, export_model(model, "c").source, rows)[0][-1]
+    assert score_rows_in_c(tmp_path, export_model(model, "c").source, rows)[0].alarm
     source = export_model(model, "python").source
-    assert score_rows_on_board(Board(DOUBLE, tmp_path), source, rows)[0][-1]
+    assert score_rows_in_python(Board(DOUBLE, tmp_path), source, rows)[0].alarm
 
 
 @pytest.mark.parametrize(
@@ -159,8 +166,9 @@ def test_a_nan_reading_is_an_alarm(tmp_path, count):
     [
         "gcc -std=c99",
         "g++ -x c++ -std=c++11",
-        "arm-none-eabi-gcc -std=c99 -mcpu=cortex-m0 -mthumb",
+        "arm-none-eabi-gcc -nostdinc -std=c99 -mcpu=cortex-m0 -mthumb",
         "avr-gcc -std=c99 -mmcu=atmega328p",
+        "avr-g++ -x c++ -std=c++11 -mmcu=atmega328p",
     ],
 )
 def test_the_header_compiles_cleanly_and_calls_no_library(tmp_path, command):
@@ -168,7 +176,7 @@ def test_the_header_compiles_cleanly_and_calls_no_library(tmp_path, command):
     (tmp_path / "scorer.h").write_text(header, "ascii")
     (tmp_path / "caller.c").write_text(CALLER)
     for level in "-Os", "-O3":
-        process = run_compiler(tmp_path, *command.split(), level, "-nostdinc", "-c", "caller.c")
+        process = run_compiler(tmp_path, *command.split(), level, "-c", "caller.c")
         assert (process.returncode, process.stderr) == (0, "")
         undefined = subprocess.check_output(["nm", "-uj", tmp_path / "caller.o"], text=True).split()
         assert all(name.startswith("_") for name in undefined)  # The compiler's own arithmetic.
@@ -176,7 +184,11 @@ def test_the_header_compiles_cleanly_and_calls_no_library(tmp_path, command):
 
 @pytest.mark.parametrize(
     ("command", "precision", "message"),
-    [("avr-gcc", "double", "is_wide_enough"), ("gcc -ffast-math", "single", "two parts")],
+    [
+        ("avr-gcc -mmcu=atmega328p", "double", "is_wide_enough"),
+        ("gcc -ffast-math", "single", "hide a NaN"),
+        ("gcc -ffinite-math-only", "single", "hide a NaN"),
+    ],
 )
 def test_a_compiler_that_would_lose_digits_is_refused(tmp_path, command, precision, message):
     header = export_model(fit_named_model(["a", "b"]), "c", precision=precision).source
@@ -184,6 +196,14 @@ def test_a_compiler_that_would_lose_digits_is_refused(tmp_path, command, precisi
     (tmp_path / "caller.c").write_text(CALLER)
     process = run_compiler(tmp_path, *command.split(), "-std=c99", "-c", "caller.c")
     assert process.returncode and message in process.stderr
+
+
+@pytest.mark.parametrize("seed", SEEDS[:4])
+def test_unsafe_math_optimizations_keep_the_results(tmp_path, seed):
+    model, rows = generate_case(seed)
+    header = export_model(model, "c").source
+    results = score_rows_in_c(tmp_path, header, rows, ["-funsafe-math-optimizations"])
+    assert_results_match(results, model, rows, 1e-4)
 
 
 def test_variable_names_stay_text(tmp_path):
@@ -221,7 +241,7 @@ def test_the_command_uses_the_saved_false_alarm_rate(refpca_command):
     assert not any(isinstance(x, ast.Import | ast.ImportFrom) for x in ast.walk(ast.parse(source)))
     namespace = {}
     exec(source, namespace)
-    assert namespace["HOTELLING_T2_LIMIT"] == model.compute_control_limits(0.002).hotelling_t2
+    assert namespace["HOTELLING_T2_LIMIT"] == model.compute_control_limits(0.001).hotelling_t2
 
 
 @pytest.mark.parametrize(
