@@ -1,4 +1,4 @@
-"""Monitor a simulated motor: learn it, survive a restart, and name a sensor that drifts.
+"""Monitor a simulated motor: learn it, survive a restart, calibrate, and name a sensor that drifts.
 
 This runs on CPython and on MicroPython.
 """
@@ -34,32 +34,28 @@ def read_sensors(time):
 
 
 def learn_motor():
-    pca = refpca.PCA(n_components=1, scale=True)
-    for time in range(1000):
-        pca.partial_fit([read_sensors(time)])
-    refpca.save(pca.get_moments(), "checkpoint.json")
+    monitor = refpca.Monitor(n_components=1, false_alarm_rate=FALSE_ALARM_RATE)
+    for time in range(500):
+        monitor.learn_row(read_sensors(time))
+    refpca.save(monitor, "motor.json")
 
-    # The power fails here. After the restart, the stream continues from the checkpoint.
-    pca = refpca.PCA(n_components=1, scale=True).fit_moments(refpca.load("checkpoint.json"))
+    # The power fails here. After the restart, the job continues from the checkpoint.
+    monitor = refpca.load("motor.json")
+    for time in range(500, 1000):
+        monitor.learn_row(read_sensors(time))
     for time in range(1000, 2000):
-        pca.partial_fit([read_sensors(time)])
-    refpca.save(pca, "motor.json", false_alarm_rate=FALSE_ALARM_RATE)
+        monitor.calibrate_row(read_sensors(time))
+    refpca.save(monitor, "motor.json")
 
 
 def find_alarms():
-    """Return (time, sensor) for each alarm. The `score` bundle is enough for this."""
-    model = refpca.load("motor.json")
-    limits = model.compute_control_limits(FALSE_ALARM_RATE)
+    """Return (time, sensor) for each alarm."""
+    monitor = refpca.load("motor.json")
     alarms = []
     for time in MONITORED_TIMES:
-        rows = [read_sensors(time)]
-        if model.reconstruction_error(rows)[0] > limits.reconstruction_error:
-            parts = model.compute_contributions(rows).reconstruction_error[0]
-        elif model.hotelling_t2(rows)[0] > limits.hotelling_t2:
-            parts = model.compute_contributions(rows).hotelling_t2[0]
-        else:
-            continue
-        alarms.append((time, SENSORS[parts.index(max(parts))]))
+        result = monitor.score_row(read_sensors(time))
+        if result.alarm:
+            alarms.append((time, SENSORS[result.leading_variable]))
     return alarms
 
 

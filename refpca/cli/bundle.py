@@ -15,7 +15,7 @@ def configure_parser(parser: ArgumentParser) -> None:
         choices=PROFILES,
         required=True,
         help="score: load a model and score rows; stream: fit, save and resume a PCA; "
-        "full: every name that the manual lists for MicroPython",
+        "monitor: learn, calibrate and score with a Monitor; full: a PCA, EOFs and statistics",
     )
     parser.add_argument(
         "--output", default="refpca.py", metavar="FILE", help="the module (default: refpca.py)"

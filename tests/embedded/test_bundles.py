@@ -1,4 +1,4 @@
-"""The three bundles: their results against the library's, their errors, and their heaps."""
+"""The bundles: their results against the library's, their errors, and their heaps."""
 
 import ast
 import re
@@ -230,6 +230,9 @@ def test_the_manual_lists_the_names_of_the_full_bundle():
         ("stream", "refpca.EOF", "--profile full"),
         ("stream", "refpca.PCA(solver='svd').fit([[1], [2]])", "--profile full"),
         ("stream", "refpca.PCA().fit([[1], [2]]).rotated()", "--profile full"),
+        ("monitor", "refpca.load('model.json')", "--profile full"),
+        ("monitor", "refpca.load('moments.json')", "--profile stream"),
+        ("monitor", "refpca.Monitor(1).fit([[1], [2]])", "CPython"),
         ("full", "refpca.charpoly", "CPython"),
         ("full", "refpca.PCA(solver='exact').fit([[1], [2]])", "CPython"),
     ],
@@ -324,7 +327,8 @@ def test_a_bundle_works_after_private_names_change(working_directory, renamed_li
     source = subprocess.check_output(command, cwd=renamed_library, encoding="utf-8")
     assert "_renamed" in source or profile == "full"  # The header quotes variables.
     refpca.save(MODELS["varimax"](generate_rows()), "model.json")
-    workload = workloads.SCORE if profile == "score" else workloads.STREAM.replace("5000", "50")
+    workloads_by_profile = {"score": workloads.SCORE, "monitor": workloads.MONITOR}
+    workload = workloads_by_profile.get(profile, workloads.STREAM.replace("5000", "50"))
     board = make_board(profile, working_directory)
     expected = board.run_code(workload)
     board.install_module("refpca", source)

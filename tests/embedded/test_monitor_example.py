@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.embedded.compilers import score_rows_in_c
+from tests.embedded.compilers import score_rows_in_c, score_rows_in_python
 from tests.platforms.boards import DOUBLE, ROOT, SINGLE, Board
 
 EXAMPLE_PATH = ROOT / "docs/examples/anomaly.py"
@@ -22,10 +22,9 @@ def alarms(working_directory):
 
 
 def test_the_drift_is_detected_and_the_sensor_is_named(alarms):
-    start = EXAMPLE["DRIFT_START"]
-    assert sum(time < start for time, _ in alarms) <= 2  # 0.4 are expected.
-    assert {sensor for time, sensor in alarms if time >= start} == {"temperature"}
-    assert [time for time, _ in alarms[-30:]] == list(EXAMPLE["MONITORED_TIMES"][-30:])
+    false_alarms = [x for x in alarms if x[0] < EXAMPLE["DRIFT_START"] or x[1] != "temperature"]
+    assert len(false_alarms) <= 2  # 0.3 are expected.
+    assert alarms[-30:] == [[time, "temperature"] for time in EXAMPLE["MONITORED_TIMES"][-30:]]
 
 
 @pytest.mark.parametrize("interpreter", [DOUBLE, SINGLE])
@@ -36,8 +35,8 @@ def test_micropython_learns_and_gives_the_same_alarms(alarms, working_directory,
     assert board.evaluate_expression("anomaly.find_alarms()", setup) == alarms
 
 
-def test_the_score_bundle_gives_the_same_alarms(alarms, working_directory, refpca_command):
-    refpca_command("bundle", "--profile", "score", "--output", "refpca.py")
+def test_the_monitor_bundle_gives_the_same_alarms(alarms, working_directory, refpca_command):
+    refpca_command("bundle", "--profile", "monitor", "--output", "refpca.py")
     board = Board(SINGLE, working_directory)
     assert board.evaluate_expression("anomaly.find_alarms()", "import anomaly") == alarms
 
@@ -47,11 +46,10 @@ def test_exported_scorers_give_the_same_alarms(alarms, working_directory, refpca
     refpca_command("export", "motor.json", "--language", "python", "--output", "motor.py")
     times = EXAMPLE["MONITORED_TIMES"]
     rows = list(map(EXAMPLE["read_sensors"], times))
-    results = score_rows_in_c(working_directory, Path("motor.h").read_text(), rows)
-    expression = "[motor.is_alarm(*motor.score_row(row)[1:]) for row in rows]"
-    board = Board(SINGLE, working_directory)
-    for flags in (
-        [result[-1] for result in results],
-        board.evaluate_expression(expression, "import motor", rows=rows),
+    source = Path("motor.py").read_text()
+    for results in (
+        score_rows_in_c(working_directory, Path("motor.h").read_text(), rows),
+        score_rows_in_python(Board(SINGLE, working_directory), source, rows),
     ):
-        assert [time for time, flag in zip(times, flags) if flag] == [time for time, _ in alarms]
+        sensors = [EXAMPLE["SENSORS"][result.leading_variable] for result in results]
+        assert [[t, s] for t, s, result in zip(times, sensors, results) if result.alarm] == alarms

@@ -11,11 +11,12 @@ from threading import Thread
 import pytest
 
 import refpca
-from refpca.embedded.bundler.profiles import FULL
+from refpca.embedded.bundler import generate_bundle
+from refpca.embedded.bundler.profiles import FULL, PROFILES
 from tests.platforms import exercise, workloads
 from tests.platforms.boards import DOUBLE, ROOT, SINGLE, Board, list_manifest_files, require_program
 
-MAX_IMPORTS_IN_FUNCTIONS = 12
+MAX_IMPORTS_IN_FUNCTIONS = 13
 
 
 def test_the_stub_declares_the_public_names():
@@ -58,6 +59,7 @@ def test_the_manifest_lists_exactly_the_files_that_micropython_imports(tmp_path)
     shutil.copy(exercise.__file__, tmp_path)  # It reaches the imports that stand in functions.
     names = FULL.exports
     setup = "import sys, refpca, exercise\nexercise.compute_decompositions(0)"
+    setup += "\nrefpca.save(refpca.Monitor(1), 'monitor.json')"
     setup += "\nfor name in names: getattr(refpca, name)"
     expression = "[module.__file__ for name, module in sys.modules.items() if 'refpca' in name]"
     paths = Board(DOUBLE, tmp_path, ROOT).evaluate_expression(expression, setup, names=names)
@@ -80,7 +82,28 @@ def installed_library(tmp_path_factory):
 
 
 def test_the_installed_source_streams_in_190_kb_on_32_bits(installed_library, tmp_path):
-    Board(SINGLE, tmp_path, installed_library).run_code(workloads.STREAM, heap_kb=190)
+    code = "from refpca import PCA, save\n" + workloads.STREAM  # As the manual advises.
+    Board(SINGLE, tmp_path, installed_library).run_code(code, heap_kb=190)
     model = refpca.load(tmp_path / "model.json")
     assert (model.n_samples_, model.constant_columns_) == (5000, [6])
     assert model.explained_variance_[6:] == [0, 0]
+
+
+@pytest.mark.parametrize("profile", [None, *PROFILES])
+def test_a_port_without_math_inf_or_gc_threshold_imports(tmp_path, profile):
+    board = Board(SINGLE, tmp_path, ROOT)
+    if profile:
+        board.install_module("refpca", generate_bundle(profile))
+    for name, absent in ("math", ("inf", "nan")), ("gc", ("threshold",)):  # As esp8266 and samd.
+        source = f"from {name} import *\ndel {', '.join(absent)}\n"
+        (tmp_path / f"reduced_{name}.py").write_text(source)
+    setup = """
+import sys, reduced_gc, reduced_math
+sys.modules.update(gc=reduced_gc, math=reduced_math)
+import refpca
+"""
+    names = PROFILES[profile].exports if profile else (*FULL.exports, "Monitor")
+    expression = "[hasattr(__import__('math'), 'inf')] + [hasattr(refpca, x) for x in names]"
+    assert board.evaluate_expression(expression, setup, names=names) == [False] + [True] * len(
+        names
+    )

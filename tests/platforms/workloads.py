@@ -58,3 +58,14 @@ pca = refpca.PCA().fit_moments(slide_window(refpca.load("checkpoint.json"), 200,
 refpca.save(pca, "model.json")
 """
 )
+
+MONITOR = (
+    READ_ROW
+    + """
+monitor = refpca.Monitor(3)
+for index in range(100):
+    (monitor.learn_row if index < 50 else monitor.calibrate_row)(read_row(index))
+refpca.save(monitor, "monitor.json")
+print(refpca.load("monitor.json").score_row(read_row(100)))
+"""
+)

@@ -25,7 +25,7 @@ from .syntax import fill_empty_blocks
 
 
 def generate_bundle(profile_name: str) -> str:
-    """Return the source of the bundle "score", "stream" or "full".
+    """Return the source of the bundle "score", "stream", "monitor" or "full".
 
     Raises:
         ValueError: if there is no such profile.

@@ -34,7 +34,7 @@ _SCORING_ATTRIBUTES = (
 )
 _OPTIONAL_MODULES = (
     *("adapters", "immutable", "reporting", "summary", "rotation", "rotation_search"),
-    *("control_limits", "eof_format", "factor_format", "monitor_format"),
+    *("control_limits", "eof_format", "factor_format"),
 )
 
 SCORE = Profile(
@@ -45,7 +45,7 @@ SCORE = Profile(
         *_SCORING_ATTRIBUTES,
         *("compute_contributions", "compute_control_limits", "false_alarm_rate"),
     ),
-    omitted_modules=(*_OPTIONAL_MODULES, "stats", "pca"),
+    omitted_modules=(*_OPTIONAL_MODULES, "monitor_format", "stats", "pca"),
     abbreviates_messages=True,
 )
 
@@ -60,7 +60,29 @@ STREAM = Profile(
         *("components_", "explained_variance_", "explained_variance_ratio_", "spectrum_"),
         *("constant_columns_", "n_samples_", "add", "extend", "remove_rows", "count"),
     ),
-    omitted_modules=(*_OPTIONAL_MODULES, "alternative_solvers", "weights", "model_reader"),
+    omitted_modules=(
+        *_OPTIONAL_MODULES,
+        "alternative_solvers",
+        "weights",
+        "model_reader",
+        "monitor_format",
+    ),
+    abbreviates_messages=True,
+)
+
+MONITOR = Profile(
+    name="monitor",
+    advice="use --profile stream or --profile full for a PCA, and CPython for Monitor.fit",
+    exports=("Monitor", "load", "save"),
+    attributes=(
+        *("n_components", "false_alarm_rate", "scale", "persistence", "min_deviations"),
+        *("learn_row", "calibrate_row", "score_row", "limits_"),
+        *("alarm", "hotelling_t2", "reconstruction_error", "leading_variable"),
+    ),
+    omitted_modules=(
+        *_OPTIONAL_MODULES,
+        *("decomposition.model", "estimator", "model_format", "model_reader", "moments"),
+    ),
     abbreviates_messages=True,
 )
 
@@ -76,4 +98,4 @@ FULL = Profile(
     omitted_modules=("factor_format", "monitor_format"),
 )
 
-PROFILES = {profile.name: profile for profile in (SCORE, STREAM, FULL)}
+PROFILES = {profile.name: profile for profile in (SCORE, STREAM, MONITOR, FULL)}
