@@ -11,7 +11,7 @@ from ..core.precision import PRECISIONS
 from ..core.progress import progress_observer
 from ..core.types import Parameter
 from ..io.output import OutputFiles
-from ..io.tables.complex_matrix import read_complex_matrix
+from ..io.tables.complex_matrix import read_complex_matrix, reject_complex_cells
 from ..oracle.diagnosis.verdict import ORDER_NAMES
 from ..oracle.tasks import TASKS, Task
 from ..oracle.tasks.task import Reply, ReplyKeyError, Request, parse_json_object
@@ -146,6 +146,8 @@ def _read_request(task: Task, reply: Reply, args: Namespace) -> tuple[Request, l
         options.keep_fill_values = True
         options.detect_identifiers = False
     with open_table(args.data, args, options=options) as table:
+        if "complex" in task.fields and not args.field:
+            reject_complex_cells(table)
         rows = table.read_samples("drop" if has_samples else "refuse").rows
     return {"task": task.name, task.input_key: rows}, table.build_notes()
 

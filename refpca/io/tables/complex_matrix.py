@@ -8,6 +8,7 @@ from itertools import chain
 from ...core.limits import check_cell_count
 from .cells import count_used_cells, quote_cell
 from .options import TableError, TableOptions
+from .reader import TableReader
 from .records import RecordSource
 
 
@@ -38,6 +39,20 @@ def read_complex_matrix(
         error.source = source
         raise
     return rows
+
+
+def reject_complex_cells(table: TableReader) -> None:
+    """Raise TableError if a real table's header or first rows have a cell such as 1+2i.
+
+    Such cells would otherwise be taken as names and labels.
+    """
+    cells = chain(table.layout.names, *(record.cells for record in table.layout.records))
+    for cell in cells:
+        if re.search(r"[\d.](?:im?|j)\b", cell) and parse_complex_number(cell, ".") is not None:
+            reason = f"{quote_cell(cell)} may be a complex number, or a label"
+            error = TableError(reason, remedy="give --field complex or --field real")
+            error.source = table.source
+            raise error
 
 
 def parse_complex_number(cell: str, decimal_mark: str) -> complex | None:

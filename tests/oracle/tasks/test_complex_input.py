@@ -269,6 +269,7 @@ def test_the_command_reads_a_complex_array(refpca_command):
     [
         ("a,b\n1,-2i\n2i,4\n", REPLY, [], "a.csv: line 1, column 1: 'a' is not a finite complex"),
         ("1,-2i\n2i,4\n1,2,3\n", REPLY, [], "line 3: the row has 3 cells, not 2"),
+        ("1,-2i\n2i,4\n", '{"values": [4]}', [], "'-2i' may be a complex number, or a label"),
         ("1,2i\n2i,4\n", REPLY, [], "not Hermitian"),
         ("1,-2i\n2i,4\n", REPLY, ["--columns", "1"], "--columns: this option does not apply"),
         ("1,2\n2,4\n", '{"variances": [1]}', ["--field", "complex"], "takes only real input"),
