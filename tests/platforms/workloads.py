@@ -48,7 +48,7 @@ WINDOW = (
     + """
 def slide_window(moments, start, stop):
     for index in range(start, stop):
-        moments.add(read_row(index))
+        moments.add(read_row(index**3))
         if index >= 100:
             moments.remove_rows([read_row(index - 100)])
     return moments
@@ -64,7 +64,7 @@ MONITOR = (
     + """
 monitor = refpca.Monitor(3)
 for index in range(100):
-    (monitor.learn_row if index < 50 else monitor.calibrate_row)(read_row(index))
+    (monitor.learn_row if index < 50 else monitor.calibrate_row)(read_row(index**3))
 refpca.save(monitor, "monitor.json")
 print(refpca.load("monitor.json").score_row(read_row(100)))
 """

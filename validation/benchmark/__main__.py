@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import checks, features, micropython, release, sizes, targets
+from . import checks, device, features, micropython, release, sizes, targets
 from .timing import Settings
 
 # Each function prints a table, and returns the number of missed ratios or None.
@@ -18,6 +18,7 @@ TABLES = {
     "features": features.print_feature_table,
     "sizes": sizes.print_size_table,
     "micropython": micropython.print_micropython_table,
+    "device": device.print_device_table,
     "regressions": release.print_regression_table,
 }
 
