@@ -48,7 +48,7 @@ WINDOW = (
     + """
 def slide_window(moments, start, stop):
     for index in range(start, stop):
-        moments.add(read_row(index**3))
+        moments.add(read_row(index))
         if index >= 100:
             moments.remove_rows([read_row(index - 100)])
     return moments
