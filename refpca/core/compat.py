@@ -21,9 +21,12 @@ INFINITY = float("inf")  # Some ports have no `math.inf` or `math.nan`.
 NAN = float("nan")
 
 if MICROPYTHON:
+    import gc
     from array import array
 
     _gc_threshold = getattr(__import__("gc"), "threshold", None)  # The samd port has none.
+    # Bytes between early collections. The time for one grows with the size of the heap.
+    _EARLY_THRESHOLD = max(4096, (gc.mem_alloc() + gc.mem_free()) // 40)
 
     ROWS_PER_BLOCK = 1  # Rows that are held before they are summed. Here a block gains nothing.
 
@@ -106,7 +109,7 @@ if MICROPYTHON:
 
         def wrapper(*arguments: object) -> object:
             threshold = _gc_threshold()
-            _gc_threshold(4096)
+            _gc_threshold(_EARLY_THRESHOLD)
             try:
                 return function(*arguments)
             finally:
