@@ -73,23 +73,23 @@ def store_array(array, precision):
 
 
 def judge_lapack(seed, precision):
-    """Judge NumPy's eigh and svd on one table: whole, in part, and as the two routes to a PCA.
+    """Judge LAPACK's syevd and gesdd on one table: whole, in part, and as the two routes to a PCA.
 
     For a 16-bit format they compute in single precision, and their results are rounded.
     """
-    import numpy as np
+    from scipy.linalg import eigh, svd  # numpy.linalg would compute float32 in double precision.
 
     x = draw_table(seed, precision)
     divisor = x.dtype.type(len(x) - 1)
     mean = x.mean(axis=0)
     z = x - mean
     covariance = z.T @ z / divisor
-    values, columns = np.linalg.eigh(covariance)
-    u, s, vt = np.linalg.svd(z, full_matrices=False)
+    values, columns = eigh(covariance, driver="evd")
+    u, s, vt = svd(z, full_matrices=False)
     # The direct checks get matrices that the format holds.
     symmetric, general = store_array(covariance, precision), store_array(z, precision)
-    eigenvalues, eigenvectors = np.linalg.eigh(symmetric)
-    left, singular_values, right = np.linalg.svd(general, full_matrices=False)
+    eigenvalues, eigenvectors = eigh(symmetric, driver="evd")
+    left, singular_values, right = svd(general, full_matrices=False)
     k = 1 + seed % len(s)
 
     def judge_result(check, data, *parts, **options):
