@@ -22,6 +22,7 @@ SIGNALS = [
     ("t₅ tails", {"has_heavy_tails": True}, (0.5, 1.5)),
     ("ρ = 0.9", {"rho": 0.9}, (0.5, 1.5)),
     ("ρ = 0.99", {"rho": 0.99}, (0, 3)),
+    ("ρ = 0.99 under white noise", {"rho": 0.99, "has_white_noise": True}, (0, 3)),
 ]
 TEST_ROW_COUNT = 1000
 FAULT_START = 160  # The index of the first faulty row in a Tennessee Eastman test file.
@@ -56,8 +57,8 @@ def check_control_limits():
             yield Measurement(title, error, 0.3)
 
 
-def draw_signals(random, row_count, pattern, rho=0.0, has_heavy_tails=False):
-    """Return rows of factors and noise, each with this lag-1 autocorrelation."""
+def draw_signals(random, row_count, pattern, rho=0.0, has_heavy_tails=False, has_white_noise=False):
+    """Return rows of factors and noise, which have the lag-1 autocorrelation `rho`."""
 
     def draw_value():
         divisor = sqrt(random.gammavariate(2.5, 0.4)) if has_heavy_tails else 1  # Student's t₅.
@@ -65,9 +66,10 @@ def draw_signals(random, row_count, pattern, rho=0.0, has_heavy_tails=False):
 
     count = len(pattern[0])
     state = [draw_value() for _ in range(count + len(pattern))]
+    rhos = [rho] * count + [0.0 if has_white_noise else rho] * len(pattern)
     rows = []
     for _ in range(row_count):
-        state = [rho * x + sqrt(1 - rho * rho) * draw_value() for x in state]
+        state = [r * x + sqrt(1 - r * r) * draw_value() for r, x in zip(rhos, state)]
         factors = state[:count]
         rows.append([sumprod(v, factors) + 0.3 * x for v, x in zip(pattern, state[count:])])
     return rows
@@ -90,7 +92,7 @@ def count_alarms(monitor, rows):
     return sum(monitor.score_row(row).alarm for row in rows)
 
 
-def measure_monitor_rates(run_count, shape=(1000, 12), count=3, rho=0.0, has_heavy_tails=False):
+def measure_monitor_rates(run_count, shape=(1000, 12), count=3, **options):
     """Return the false alarm rate of each run that is not refused, by the method of training.
 
     The test rows are independent draws from the signals' distribution, which has the same mean
@@ -100,8 +102,8 @@ def measure_monitor_rates(run_count, shape=(1000, 12), count=3, rho=0.0, has_hea
     for seed in range(run_count):
         random = Random(seed)
         pattern = draw_pattern(random, shape[1])
-        rows = draw_signals(random, shape[0], pattern, rho, has_heavy_tails)
-        test_rows = draw_signals(random, TEST_ROW_COUNT, pattern, 0.0, has_heavy_tails)
+        rows = draw_signals(random, shape[0], pattern, **options)
+        test_rows = draw_signals(random, TEST_ROW_COUNT, pattern, **options | {"rho": 0.0})
         for name, train in ("fit", refpca.Monitor.fit), ("by rows", train_by_rows):
             with suppress(refpca.DataError):
                 alarm_count = count_alarms(train(refpca.Monitor(count), rows), test_rows)

@@ -69,10 +69,9 @@ def calibrate_on_blocks(
     for index, size in enumerate(_list_block_sizes(row_count)):
         scatter = compute_scatter(merge_blocks(blocks[:index] + blocks[index + 1 :]))
         block_scorer, _ = fit_scorer(scatter, len(scorer.components) or 1, units)
-        calibration.previous_scores = None  # They were in the coordinates of another model.
         for row, weight in islice(iterator, size):
             calibration.add_row(block_scorer, row, weight)
-    calibration.previous_scores = None
+        calibration.end_run()
     return calibration
 
 

@@ -29,6 +29,8 @@ ZERO_BIN = -2000 * BINS_PER_OCTAVE  # Its upper edge underflows to 0.
 RANK_TOLERANCE = 1e-6  # Relative. A rate gives the same rank in single and in double precision.
 
 MIN_ROW_COUNT = 20
+BATCH_SIZE = 16
+MIN_BATCH_STEP_COUNT = 10  # Fewer steps can look correlated by chance.
 # The criteria of `Calibration._check_length`, chosen by simulation.
 STRONG_AUTOCORRELATION = 0.7
 MIN_COUNT_PRODUCT = 1500  # Of the number of rows and the number of independent ones.
@@ -74,8 +76,11 @@ class StatisticSummary:
             self.min_bin = min(histogram)
             histogram[self.min_bin] += lowest_count
 
-    def compute_limit(self, probability: float, count: float) -> float:
-        """Return the value that a new row's statistic exceeds with at most this probability."""
+    def compute_limit(self, probability: float, count: float, max_count: float) -> float:
+        """Return the value that a new row's statistic exceeds with at most this probability.
+
+        There are `count` values, of which at most `max_count` are effectively independent.
+        """
         # A new value exceeds the m-th largest of n with the probability m / (n + 1).
         rank = float(max(int((count + 1) * probability * (1 + RANK_TOLERANCE)), 1))
         for index in sorted(self.histogram, reverse=True):
@@ -88,10 +93,36 @@ class StatisticSummary:
         # A mean has the effective count n (1 - ρ) / (1 + ρ). A statistic is quadratic in the
         # signals, which change half as fast as it does, so 3ρ halves that count as ρ nears 1.
         rho = compute_autocorrelation(self.squared_step, self.variance)
-        n = max(count * (1 - rho) / (1 + 3 * rho), 3)
+        n = max(min(count * (1 - rho) / (1 + 3 * rho), max_count), 3)
         deviation = sqrt(self.variance * (n + 1) / (n - 1))
         root = self.mean + approximate_student_quantile(probability, n - 1) * deviation
         return max(quantile, root * root * root)
+
+
+class ScoreSeries:
+    """How slowly a series of score vectors changes.
+
+    Attributes:
+        count, step_count: the total weight of the vectors, and of those that follow another.
+        mean_square, squared_step: the mean squared length of the vectors, and of their steps.
+        previous: the last vector, or an empty one at the start of a run.
+    """
+
+    def __init__(self) -> None:
+        self.count: float = 0
+        self.step_count: float = 0
+        self.mean_square = self.squared_step = 0.0
+        self.previous: Vector = []
+
+    def add_vector(self, vector: Vector, weight: float) -> None:
+        """Add a vector, as if it occurred `weight` times in succession."""
+        self.count += weight
+        self.mean_square += (dot(vector, vector) - self.mean_square) * (weight / self.count)
+        if self.previous:
+            self.step_count += weight
+            step = [x - y for x, y in zip(vector, self.previous)]
+            self.squared_step += (dot(step, step) - weight * self.squared_step) / self.step_count
+        self.previous = vector
 
 
 class Calibration:
@@ -99,19 +130,20 @@ class Calibration:
 
     Attributes:
         learned_count: the number of rows behind the model that are not among these.
-        count, step_count: the total weight of the rows, and of those that follow another.
         summaries: of T², and of the reconstruction error.
-        mean_t2, squared_step: the mean squared length of the whitened scores, and of their steps.
-        previous_scores: those of the last row, or None at the start of a run of successive rows.
+        rows: the series of the rows' whitened scores.
+        batches: that of their sums over BATCH_SIZE rows. Sensor noise makes successive rows
+            differ however slow the signals are, and these sums average it out.
+        batch_sum, batch_size: the sum and the number of the rows in the incomplete batch.
     """
 
     def __init__(self, learned_count: float = 0) -> None:
         self.learned_count = learned_count
-        self.count: float = 0
-        self.step_count: float = 0
         self.summaries = [StatisticSummary(), StatisticSummary()]
-        self.mean_t2 = self.squared_step = 0.0
-        self.previous_scores: Vector | None = None
+        self.rows = ScoreSeries()
+        self.batches = ScoreSeries()
+        self.batch_sum: Vector = []
+        self.batch_size = 0
 
     def add_row(self, scorer: RowScorer, row: Sequence[float], weight: float = 1) -> None:
         """Add a row that the scorer has not seen, as if it occurred `weight` times in succession.
@@ -122,22 +154,28 @@ class Calibration:
         z = scorer.standardize_row(row)
         scores, residual = scorer.project_row(z)
         t2, error = dot(scores, scores), dot(residual, residual)
-        if not isfinite(4 * t2 + error):  # A squared step is at most 4 times the larger T².
+        if not isfinite(4 * BATCH_SIZE**2 * t2 + error):  # That bounds a batch's squared step.
             raise DataError(
                 f"column {find_invalid_variable(z)}",
                 "a calibration row has no finite statistics: its reading overflows, or differs "
                 + "from one that was constant in learning and has no entry in min_deviations",
             )
-        self.count += weight
-        self.mean_t2 += (t2 - self.mean_t2) * (weight / self.count)
-        step_count: float = 0
-        if self.previous_scores is not None:
-            step_count = self.step_count = self.step_count + weight
-            step = [x - y for x, y in zip(scores, self.previous_scores)]
-            self.squared_step += (dot(step, step) - weight * self.squared_step) / step_count
-        self.previous_scores = scores
+        rows = self.rows
+        has_predecessor = bool(rows.previous)
+        rows.add_vector(scores, weight)
         for summary, value in zip(self.summaries, (t2, error)):
-            summary.add_value(value, weight, self.count, step_count)
+            summary.add_value(value, weight, rows.count, rows.step_count if has_predecessor else 0)
+        if self.batch_size:
+            scores = [x + y for x, y in zip(scores, self.batch_sum)]
+        self.batch_sum = scores
+        self.batch_size = (self.batch_size + 1) % BATCH_SIZE
+        if not self.batch_size:
+            self.batches.add_vector(scores, 1)
+
+    def end_run(self) -> None:
+        """Mark that the next row does not follow the last one, or is scored by another model."""
+        self.rows.previous, self.batches.previous = [], []
+        self.batch_size = 0
 
     def compute_limits(self, false_alarm_rate: float) -> ControlLimits:
         """Return limits of which a normal row exceeds at least one at this rate.
@@ -145,27 +183,38 @@ class Calibration:
         Raises:
             DataError: if the rows are too few, or too few for how slowly they change.
         """
-        self._check_length()
-        limits = [item.compute_limit(false_alarm_rate / 2, self.count) for item in self.summaries]
+        count = self.rows.count
+        check_row_count(count)
+        # The scores are measured from the learned mean, so they also reflect the learned rows.
+        n = count + min(self.learned_count, count)
+        max_count = self._count_independent_batches() * (n / count)
+        self._check_length(n, max_count)
+        limits = [x.compute_limit(false_alarm_rate / 2, count, max_count) for x in self.summaries]
         return ControlLimits(false_alarm_rate, *check_overflow(limits))
 
-    def _check_length(self) -> None:
-        check_row_count(self.count)
+    def _count_independent_batches(self) -> float:
+        """Return the effective count of the rows, if their batches show that it is lower."""
+        batches = self.batches
+        rho = compute_autocorrelation(batches.squared_step, batches.mean_square)
+        if batches.step_count < MIN_BATCH_STEP_COUNT or rho <= STRONG_AUTOCORRELATION:
+            return self.rows.count
+        # Averaging a slow signal leaves 2/3 of its squared step.
+        return 1.5 * batches.count * (1 - rho) / (1 + rho)
+
+    def _check_length(self, n: float, max_count: float) -> None:
         rho = max(
-            compute_autocorrelation(self.squared_step, self.mean_t2),
+            compute_autocorrelation(self.rows.squared_step, self.rows.mean_square),
             *[compute_autocorrelation(item.squared_step, item.variance) for item in self.summaries],
         )
-        # The scores are measured from the learned mean, so they also reflect the learned rows.
-        n = self.count + min(self.learned_count, self.count)
         independent_count = n * (1 - rho) / (1 + rho)
         is_short = rho > STRONG_AUTOCORRELATION and n * independent_count < MIN_COUNT_PRODUCT
+        independent_count = min(independent_count, max_count)
         if is_short or independent_count < min(n / DRIFT_ROW_COUNT, MIN_DRIFT_COUNT):
             advised_count = int(ADVISED_COUNT * n / max(independent_count, 1))
             raise DataError(
                 "",
-                "the training is too short for how slowly the signals change: at a lag-1 "
-                + f"autocorrelation of {rho:.4f}, its rows count as {independent_count:.1f} "
-                + f"independent ones; use at least {advised_count} rows, in time order",
+                "the training is too short for how slowly the signals change: its rows count as "
+                + f"{independent_count:.1f} independent ones; use at least {advised_count} rows",
             )
 
 

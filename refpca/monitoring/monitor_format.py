@@ -112,7 +112,6 @@ def _read_model(monitor: Monitor, fields: JSONValue) -> None:
 
 def serialize_calibration(calibration: Calibration) -> dict[str, JSONValue]:
     """Return the calibration as a JSON object, for a monitor or for a model."""
-    scores = calibration.previous_scores
     summaries = []
     for item in calibration.summaries:
         bins = sorted(item.histogram)
@@ -126,9 +125,16 @@ def serialize_calibration(calibration: Calibration) -> dict[str, JSONValue]:
             }
         )
     return {
-        "counts": [calibration.learned_count, calibration.count, calibration.step_count],
-        "moments": _format_floats([calibration.mean_t2, calibration.squared_step]),
-        "previous_scores": scores and _format_floats(scores),
+        "counts": [calibration.learned_count, calibration.batch_size],
+        "batch_sum": _format_floats(calibration.batch_sum),
+        "series": [
+            {
+                "counts": [series.count, series.step_count],
+                "moments": _format_floats([series.mean_square, series.squared_step]),
+                "previous": _format_floats(series.previous),
+            }
+            for series in (calibration.rows, calibration.batches)
+        ],
         "summaries": summaries,
     }
 
@@ -136,11 +142,14 @@ def serialize_calibration(calibration: Calibration) -> dict[str, JSONValue]:
 def deserialize_calibration(fields: JSONValue) -> Calibration:
     """Return what `serialize_calibration` wrote, or raise one of DAMAGE_ERRORS."""
     calibration = Calibration()
-    calibration.learned_count, calibration.count, calibration.step_count = fields["counts"]
-    _require(min(fields["counts"]) >= 0 and len(fields["summaries"]) == 2)
-    calibration.mean_t2, calibration.squared_step = _parse_magnitudes(fields["moments"], 2)
-    scores = fields["previous_scores"]
-    calibration.previous_scores = scores and _parse_floats(scores, len(scores))
+    calibration.learned_count, calibration.batch_size = fields["counts"]
+    _require(min(fields["counts"]) >= 0 and len(fields["series"]) == len(fields["summaries"]) == 2)
+    calibration.batch_sum = _parse_floats(fields["batch_sum"], len(fields["batch_sum"]))
+    for series, entry in zip((calibration.rows, calibration.batches), fields["series"]):
+        series.count, series.step_count = entry["counts"]
+        _require(min(entry["counts"]) >= 0)
+        series.mean_square, series.squared_step = _parse_magnitudes(entry["moments"], 2)
+        series.previous = _parse_floats(entry["previous"], len(entry["previous"]))
     for item, summary in zip(calibration.summaries, fields["summaries"]):
         moments = _parse_magnitudes(summary["moments"], 4)
         item.mean, item.variance, item.squared_step, item.previous = moments
@@ -150,7 +159,7 @@ def deserialize_calibration(fields: JSONValue) -> Calibration:
             all(type(x) is int and abs(x) <= -ZERO_BIN for x in [item.min_bin] + summary["bins"])
         )
         _require(min(summary["counts"]) > 0)
-        _require(abs(sum(item.histogram.values()) / calibration.count - 1) < TOLERANCE)
+        _require(abs(sum(item.histogram.values()) / calibration.rows.count - 1) < TOLERANCE)
     return calibration
 
 

@@ -120,6 +120,14 @@ def test_a_long_drift_is_refused(train):
         train(Monitor(1), rows).score_row(ROWS[0])
 
 
+@each_training
+def test_white_noise_does_not_hide_a_drift(train):
+    random = Random(0)
+    rows = [[index / 1000 + random.gauss(0, 0.5) for _ in range(4)] for index in range(3000)]
+    with pytest.raises(refpca.DataError, match="too short"):
+        train(Monitor(2), rows).score_row(ROWS[0])
+
+
 def test_restarts_in_every_phase_change_no_bit(working_directory):
     monitor = Monitor(2, 0.05, persistence=2, min_deviations=[0.001] * 8)
     expected = train_by_rows(copy.deepcopy(monitor), ROWS[:100])
@@ -164,7 +172,7 @@ def test_the_summary_stays_small_and_keeps_the_upper_quantile():
     for count, value in enumerate(values, 1):
         summary.add_value(value, 1, count, count - 1)
     assert len(summary.histogram) == 256
-    assert 1 < summary.compute_limit(0.005, 20_000) / sorted(values)[-100] <= 1 + 1 / 32
+    assert 1 < summary.compute_limit(0.005, 20_000, 20_000) / sorted(values)[-100] <= 1 + 1 / 32
 
 
 @pytest.mark.parametrize(

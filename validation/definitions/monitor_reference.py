@@ -1,10 +1,20 @@
 """The definitions of limits from held-out rows, and of the results for new rows."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from .pca_reference import describe_rows
 
 STATISTICS = "hotelling_t2", "reconstruction_error"
+
+
+class Run(NamedTuple):
+    """Successive held-out rows: their 2 x n statistics, n x k whitened scores and n weights."""
+
+    statistics: np.ndarray
+    scores: np.ndarray
+    weights: np.ndarray
 
 
 class ReferenceScorer:
@@ -25,6 +35,10 @@ class ReferenceScorer:
     def compute_statistics(self, rows):
         return self.compute_contributions(rows).sum(axis=2)
 
+    def score_run(self, rows, weights):
+        scores = (rows - self.sample.mean) / self.sample.scale @ self.basis
+        return Run(self.compute_statistics(rows), scores / np.sqrt(self.variances), weights)
+
     def define_results(self, rows, limits, persistence=1):
         """Return each result as an array over the rows."""
         parts, statistics = self.compute_contributions(rows), self.compute_statistics(rows)
@@ -37,26 +51,38 @@ class ReferenceScorer:
 
 
 def score_blocks(rows, weights, count, options, first_index=0):
-    """Return (statistics, weights) of each block of rows[first_index:], under the other rows."""
+    """Return the Run of each block of rows[first_index:], under the other rows."""
     n = len(rows) - first_index
     block_count = 10 if n < 200 else 5
     boundaries = first_index + np.arange(block_count + 1) * n // block_count
     runs = []
     for block in map(slice, boundaries, boundaries[1:]):
         sample = describe_rows(np.delete(rows, block, 0), np.delete(weights, block), *options)
-        runs.append(
-            (ReferenceScorer(sample, count).compute_statistics(rows[block]), weights[block])
-        )
+        runs.append(ReferenceScorer(sample, count).score_run(rows[block], weights[block]))
     return runs
 
 
-def define_limits(runs, rate):
+def count_independent_batches(runs):
+    """Return the effective count by the scores' sums over 16 rows, or inf if they show none."""
+    batches = [
+        run.scores[: len(run.scores) // 16 * 16].reshape(-1, 16, run.scores.shape[1]).sum(axis=1)
+        for run in runs
+    ]
+    steps = np.vstack([np.diff(sums, axis=0) for sums in batches])
+    if len(steps) < 10:
+        return np.inf
+    rho = 1 - np.mean(steps**2) / (2 * np.mean(np.vstack(batches) ** 2))
+    return 1.5 * sum(map(len, batches)) * (1 - rho) / (1 + rho) if rho > 0.7 else np.inf
+
+
+def define_limits(runs, rate, has_learning_phase=False):
     """Return the limits by the formulas of docs/monitoring.md, for runs of successive rows."""
     limits = {"false_alarm_rate": rate}
-    weights = np.concatenate([run_weights for _, run_weights in runs])
-    step_count = sum(run_weights[1:].sum() for _, run_weights in runs)
+    weights = np.concatenate([run.weights for run in runs])
+    step_count = sum(run.weights[1:].sum() for run in runs)
+    max_count = count_independent_batches(runs) * (2 if has_learning_phase else 1)
     for index, name in enumerate(STATISTICS):
-        values = np.concatenate([statistics[index] for statistics, _ in runs])
+        values = np.concatenate([run.statistics[index] for run in runs])
         order = np.argsort(-values)
         rank = max(np.floor((weights.sum() + 1) * rate / 2), 1)
         value = values[order][np.searchsorted(np.cumsum(weights[order]), rank)]
@@ -65,9 +91,9 @@ def define_limits(runs, rate):
 
         mean = np.average(np.cbrt(values), weights=weights)
         variance = np.average((np.cbrt(values) - mean) ** 2, weights=weights)
-        steps = np.concatenate([np.diff(np.cbrt(statistics[index])) for statistics, _ in runs])
+        steps = np.concatenate([np.diff(np.cbrt(run.statistics[index])) for run in runs])
         rho = max(1 - steps @ steps / step_count / (2 * variance), 0)
-        n = max(weights.sum() * (1 - rho) / (1 + 3 * rho), 3)
+        n = max(min(weights.sum() * (1 - rho) / (1 + 3 * rho), max_count), 3)
         t = approximate_student_quantile(rate / 2, n - 1)
         limits[name] = max(quantile, (mean + t * np.sqrt(variance * (n + 1) / (n - 1))) ** 3)
     return limits

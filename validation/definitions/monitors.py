@@ -25,6 +25,8 @@ def generate_signals(row_count, case):
         [1], [1, -case["rho"]], generator.standard_t(5, (row_count, 8)), axis=0
     )
     rows = (sources[:, :2] @ pattern + 0.4 * sources[:, 2:]) * np.arange(1, 7) + 10
+    if case["row_count"] > 1000:  # A cycle so slow that only the batches show it.
+        rows += 4 * np.outer(np.sin(np.arange(row_count) / 50), pattern[0] * np.arange(1, 7))
     if case["unresolved"]:
         rows[:, -1] = 10 + RESOLUTION * (generator.random(row_count) < 0.1)
     return rows
@@ -65,8 +67,8 @@ def compare_monitor(case, directory):
         runs = score_blocks(rows[:, :width], np.ones(len(rows)), COMPONENT_COUNT, options)
     else:
         held_out = rows[len(learned_rows) :, :width]
-        runs = [(scorer.compute_statistics(held_out), np.ones(len(held_out)))]
-    limits = define_limits(runs, case["false_alarm_rate"])
+        runs = [scorer.score_run(held_out, np.ones(len(held_out)))]
+    limits = define_limits(runs, case["false_alarm_rate"], case["training"] == "rows")
     results = scorer.define_results(new_rows[:, :width], limits, case["persistence"])
     refpca.save(monitor, path)
 
@@ -97,7 +99,7 @@ def compare_monitor(case, directory):
 
 OPTIONS = {
     "training": ["fit", "rows"],
-    "row_count": [120, 400],
+    "row_count": [120, 400, 1200],
     "rho": [0, 0.6],
     "false_alarm_rate": [0.01, 0.2],
     "scale": [True, False],
