@@ -35,9 +35,11 @@ def check_netcdf():
             yield Measurement(f"eofs on {name}: printed variances", error, 1)
             result = xarray.load_dataset(output)
             signs = np.sign(np.sum(result.amplitudes.to_numpy() * peer.pcs(npcs=3), axis=0))
+            # eofs takes the frames as independent.
+            inflation = np.sqrt(len(sst) / result.n_effective_frames.to_numpy())
             for key, expected in (
                 ("explained_variance_ratio", peer.varianceFraction(3)),
-                ("sampling_errors", peer.northTest(3)),
+                ("sampling_errors", peer.northTest(3) * inflation),
                 ("patterns", signs[:, None, None] * peer.eofs(neofs=3)),
                 ("amplitudes", signs * peer.pcs(npcs=3)),
                 ("reconstruction", peer.reconstructedField(3) + sst.to_numpy().mean(0)),

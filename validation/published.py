@@ -81,6 +81,10 @@ def check_weights_and_gaps(data):
 def check_applications(data):
     grid = data / "sst/sst_ndjfm_anom.csv", "--latitudes", data / "sst/latitudes.csv"
     actual = run_command("eof", *grid, "-k", 3)
+    error = int(actual["degenerate_groups"] != [[2, 3]] or actual["n_interpretable"] != 2)
+    yield Measurement("sst: groups other than the third and fourth patterns", error, 0)
+    pairs = zip(actual["sampling_errors"], actual["n_effective_frames"])  # eofs counts every frame.
+    actual["sampling_errors"] = [x * (m / len(actual["amplitudes"])) ** 0.5 for x, m in pairs]
     for key, text in (
         ("explained_variance", "58.193698926 15.346942982 8.471451884"),
         ("explained_variance_ratio", "0.4898629386 0.1291875019 0.0713109906"),

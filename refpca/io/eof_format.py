@@ -13,6 +13,7 @@ from .model_reader import (
     parse_index,
     parse_label,
     parse_list,
+    parse_share,
     parse_text,
     read_standardization,
     require_valid,
@@ -35,6 +36,7 @@ def serialize_eofs(model: EOFModel) -> dict[str, JSONValue]:
         "weights": field.weights,
         "anomalies": field.anomalies,
         "n_significant": model.n_significant_,
+        "autocorrelations": model._rhos,
         "pca": serialize_model(model.pca_model, None),
     }
     document.update(serialize_standardization(field.centering))
@@ -59,7 +61,9 @@ def deserialize_eofs(document: dict[str, JSONValue], location: str) -> EOFModel:
     )
     fields.check_field("anomalies", len(field.anomalies) == frame_count)
     significant_count = fields.read_value("n_significant", lambda n: parse_index(n, width + 1))
-    return EOFModel(field, pca_model, significant_count)
+    rhos = fields.read_list("autocorrelations", -1, parse_share)
+    fields.check_field("autocorrelations", len(rhos) >= pca_model.n_components_)
+    return EOFModel(field, pca_model, significant_count, rhos)
 
 
 def _read_layout(fields: FieldReader) -> Layout:

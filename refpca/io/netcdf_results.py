@@ -27,8 +27,9 @@ def write_netcdf_results(
         "factor_correlation": ([mode, "other_" + mode], model.factor_correlation_),
         **{name: ([mode, *cells], frames) for name, frames in maps.items()},
     }
-    if model.sampling_errors_ is not None:
+    if model.sampling_errors_ and model.n_effective_frames_:
         variables["sampling_errors"] = mode, model.sampling_errors_
+        variables["n_effective_frames"] = mode, model.n_effective_frames_
     dataset = field.data.coords.to_dataset().drop_encoding().assign(variables)
     dataset = dataset.assign_coords({mode: range(1, len(model.patterns_) + 1)})
     if grid_mapping := field.data.encoding.get("grid_mapping"):

@@ -5,6 +5,7 @@ from math import dist, hypot, inf, sqrt
 from ..core.types import Vector
 from ..exact.rounding import round_sqrt_ratio
 from .scatter import ColumnScatter, Scatter, SumScatter
+from .serial_correlation import compute_autocorrelation
 from .steps import Steps, measure_steps
 
 MIN_STEP_COUNT = 20  # Fewer cannot tell correlated rows from independent ones.
@@ -16,8 +17,7 @@ AMPLE_COUNT = 1000  # So many independent rows determine a model, however slow t
 def is_strongly_autocorrelated(scatter: Scatter) -> bool:
     """Return whether the lag-1 autocorrelation ρ over all variables is known, and too high.
 
-    For a stationary variable, E step² = 2 (1 - ρ) variance. Each variable has the weight that it
-    has in the scatter.
+    Each variable has the weight that it has in the scatter.
     """
     try:
         steps, deviations = _measure_columns(scatter)
@@ -32,7 +32,7 @@ def is_strongly_autocorrelated(scatter: Scatter) -> bool:
     ratio = hypot(*norms) / (hypot(*deviations) or 1.0)
     if not 0 < ratio < inf:  # The rows are constant, or floats do not resolve them.
         return False
-    rho = 1 - ratio * ratio / (2 * step_count)
+    rho = compute_autocorrelation(ratio * ratio, step_count)
     return rho > STRONG_AUTOCORRELATION and step_count * (1 - rho) / (1 + rho) < AMPLE_COUNT
 
 

@@ -22,6 +22,7 @@ LATITUDES = {"latitude": [-30, 0, 45, 70], "pole": [0, 30, 60, 90]}  # A pole ha
 OPTIONS = {
     "frame_count": [30, 9],
     "n_components": [3, 0.9, None],
+    "is_persistent": [False, True],
     "weights": [None, "latitude", "pole", "cells"],
     "center": [True, False],
     "scale": [False, True],
@@ -36,7 +37,10 @@ def generate_frames(case, seed=0):
     """Return a frame in each row, with three patterns, noise, and the gaps of `case`."""
     generator = np.random.default_rng(seed)
     patterns = np.eye(3)[:, np.arange(CELL_COUNT) % 3] + generator.normal(0, 0.2, (3, CELL_COUNT))
-    rows = generator.normal(size=(case["frame_count"], 3)) @ patterns
+    amplitudes = generator.normal(size=(case["frame_count"], 3))
+    if case["is_persistent"]:  # Moving sums are correlated in time.
+        amplitudes = sum(np.roll(amplitudes, lag, axis=0) for lag in range(4)) / 2
+    rows = amplitudes @ patterns
     rows += generator.normal(0, 0.25, rows.shape)
     rows = rows * np.linspace(1, 2, CELL_COUNT) + generator.normal(size=CELL_COUNT)
     if case["gaps"]:
@@ -129,17 +133,42 @@ class ReferenceEOF:
             "correlation_maps": self.build_frames(correlations),
         }
 
+    def define_north_rule(self):
+        """Return the effective counts, the sampling errors, and the groups that they give."""
+        pca, n = self.pca, len(self.anomalies)
+        names = "n_effective_frames_", "sampling_errors_", "degenerate_groups_", "n_interpretable_"
+        if pca.is_rotated:
+            return dict.fromkeys(names)
+        series, singular_values, _ = np.linalg.svd(self.anomalies * self.weights, False)
+        is_null = singular_values < 1e-12 * singular_values[0]
+        values = np.where(is_null, 0, singular_values**2)[: pca.count + 1]
+        with np.errstate(invalid="ignore"):  # A null vector may be constant.
+            rhos = 1 - np.sum(np.diff(series, axis=0) ** 2, 0) / (2 * n * series.var(0))
+        rhos = np.where(~is_null & (rhos > 2 / np.sqrt(n)), rhos, 0)[: len(values)]
+        products = np.outer(rhos, rhos)
+        counts = np.maximum(n * (1 - products) / (1 + products), 1)
+        margins = np.sqrt(2 / np.diag(counts, 1))
+        is_separated = values[:-1] * (1 - margins) > values[1:] * (1 + margins)
+        runs = np.split(np.arange(len(values)), np.flatnonzero(is_separated) + 1)
+        limit = min(pca.count, self.count_significant_patterns())
+        own_counts = np.diag(counts)[: pca.count]
+        results = (
+            own_counts,
+            pca.variances * np.sqrt(2 / own_counts),
+            [run for run in runs if len(run) > 1],
+            sum(len(run) == 1 and run[0] < limit for run in runs),
+        )
+        return dict(zip(names, results))
+
     def define_attributes(self):
         pca = self.pca
-        errors = pca.variances * np.sqrt(2 / len(self.anomalies))
-        return {
+        return self.define_north_rule() | {
             "patterns_": self.build_frames(pca.components),
             "amplitudes_": self.compute_amplitudes(self.anomalies),
             "mean_": self.build_frames([self.mean])[0],
             "explained_variance_": pca.variances,
             "explained_variance_ratio_": pca.shares,
             "spectrum_": pca.eigenvalues / pca.total_variance,
-            "sampling_errors_": None if pca.is_rotated else errors,
             "n_significant_": self.count_significant_patterns(),
             "factor_correlation_": pca.correlation,
         }
@@ -148,11 +177,15 @@ class ReferenceEOF:
         """Return the sequences of numbers in the summary."""
         pca = self.pca
         columns = [pca.variances]
+        counts = [np.sum(~self.is_kept), self.count_significant_patterns()]
         if not pca.is_rotated:
-            columns.append(self.define_attributes()["sampling_errors_"])
+            north = self.define_north_rule()
+            counts.insert(1, north["n_interpretable_"])
+            columns.append(north["sampling_errors_"])
+            if min(north["n_effective_frames_"]) < len(self.anomalies):
+                columns.append(north["n_effective_frames_"])
         if pca.shares.min() > -1e-12:
             columns += [pca.shares, np.cumsum(pca.shares)]
-        counts = [np.sum(~self.is_kept), self.count_significant_patterns()]
         rows = [counts, np.transpose(columns).ravel()]
         is_oblique = pca.is_rotated and self.case["rotation"] in OBLIQUE_METHODS
         return rows + [pca.correlation.ravel()] * is_oblique

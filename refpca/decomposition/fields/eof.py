@@ -21,6 +21,7 @@ from ..pca.estimator import PCAOptions, fit_pca_model
 from ..pca.imputation import impute_missing
 from .eof_model import EOFModel, Field, check_frame_size
 from .grids import find_mask, pack_values
+from .separation import estimate_pattern_autocorrelations
 from .significance import count_significant_components
 
 if TYPE_CHECKING:
@@ -114,7 +115,9 @@ class EOF(Estimator):
         significant_count = count_significant_components(
             scatter, pca_model, field.count_distinct_cells()
         )
-        self._model = EOFModel(field, pca_model, significant_count)
+        weighted_rows = list(map(field.weight_row, field.anomalies))
+        rhos = estimate_pattern_autocorrelations(scatter, pca_model, weighted_rows)
+        self._model = EOFModel(field, pca_model, significant_count, rhos)
         return self
 
     def fit_transform(self, frames: FramesLike, y: object = None) -> Matrix:

@@ -11,9 +11,10 @@ from ...core.limits import MAX_COLUMNS, check_size_limit
 from ...core.parameters import validate_integer
 from ...linalg.vectors import multiply_matrices, scale_to_unit_length, transpose_matrix
 from ...reporting.document import Document
-from ...reporting.formatting import make_numbered_names
+from ...reporting.formatting import format_list, make_numbered_names
 from ...reporting.tables import add_variance_table, add_vector_tables
 from ..estimator import Model
+from .separation import count_effective_frames, find_degenerate_groups
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
@@ -43,6 +44,10 @@ class Field(Immutable):
         self.weights = weights
         self.anomalies = anomalies
 
+    def weight_row(self, row: Vector) -> Vector:
+        """Return a centered row in the weighted units of the patterns."""
+        return [x * w for x, w in zip(row, self.weights)]
+
     def count_distinct_cells(self) -> int:
         """Return the number of cells that have variance and weight. Copies count once."""
         cells = zip(zip(*self.anomalies), self.weights, self.centering.deviations)
@@ -51,7 +56,8 @@ class Field(Immutable):
 
 @copy_on_read("patterns_", "amplitudes_", "mean_", "spectrum_", "sampling_errors_", "rotation_")
 @copy_on_read("explained_variance_", "explained_variance_ratio_", "factor_correlation_")
-@copy_on_read("n_components_", "n_significant_")
+@copy_on_read("n_components_", "n_significant_", "n_effective_frames_", "degenerate_groups_")
+@copy_on_read("n_interpretable_")
 class EOFModel(Immutable, Model):
     """k patterns of n frames. Fitting, `refpca.load` and `rotated` each construct one.
 
@@ -62,8 +68,12 @@ class EOFModel(Immutable, Model):
         explained_variance_: the k variances of the amplitudes.
         explained_variance_ratio_: each pattern's share of the total variance.
         spectrum_: the variance ratios of all unrotated patterns, kept or not.
-        sampling_errors_: λ√(2/n) for each variance λ. This rule of North and others (1982) assumes
-            independent frames. It holds for eigenvalues, so this is None after a rotation.
+        n_effective_frames_: k counts m: n, or fewer for an amplitude that is correlated in time.
+        sampling_errors_: λ√(2/m) for each variance λ, by North's rule. That holds for eigenvalues,
+            so these two attributes and the next two are None after a rotation.
+        degenerate_groups_: lists of the indices of patterns that the rule cannot separate. The
+            index k is the first discarded pattern.
+        n_interpretable_: the number of kept patterns that are in no group and above white noise.
         rotation_, n_components_: as for `PCAModel`.
         n_significant_: the number of unrotated patterns, kept or not, above white noise.
         factor_correlation_: the k x k correlations of the amplitudes: the identity, unless the
@@ -72,9 +82,12 @@ class EOFModel(Immutable, Model):
 
     _format_name = EOF_FORMAT
 
-    def __init__(self, field: Field, pca_model: PCAModel, significant_count: int) -> None:
+    def __init__(
+        self, field: Field, pca_model: PCAModel, significant_count: int, rhos: Vector
+    ) -> None:
         self.field = field
         self.pca_model = pca_model
+        self._rhos = rhos  # From `estimate_pattern_autocorrelations`.
         self.center = field.centering.center
         self.patterns_ = list(map(field.mask.build_grid, pca_model.components_))
         self.amplitudes_ = self._compute_amplitudes(field.anomalies)
@@ -82,18 +95,35 @@ class EOFModel(Immutable, Model):
         self.explained_variance_ = pca_model.explained_variance_
         self.explained_variance_ratio_ = pca_model.explained_variance_ratio_
         self.spectrum_ = pca_model.spectrum_
-        relative_error = sqrt(2 / len(field.anomalies))
-        sampling_errors = [relative_error * x for x in pca_model.explained_variance_]
-        self.sampling_errors_ = None if pca_model.rotation else sampling_errors
         self.rotation_ = pca_model.rotation_
         self.n_components_ = pca_model.n_components_
         self.n_significant_ = significant_count
         self.factor_correlation_ = pca_model.factor_correlation_
+        counts = errors = groups = interpretable_count = None
+        if not pca_model.rotation:
+            n, k = len(field.anomalies), pca_model.n_components_
+            counts = [count_effective_frames(n, rho, rho) for rho in rhos[:k]]
+            errors = [x * sqrt(2 / m) for x, m in zip(pca_model.explained_variance_, counts)]
+            groups = find_degenerate_groups(self._get_leading_ratios(), rhos + [0.0], n)
+            grouped_indices = {index for group in groups for index in group}
+            interpretable_count = len(set(range(min(k, significant_count))) - grouped_indices)
+        self.n_effective_frames_ = counts
+        self.sampling_errors_ = errors
+        self.degenerate_groups_ = groups
+        self.n_interpretable_ = interpretable_count
+
+    def _get_leading_ratios(self) -> Vector:
+        """Return the variance ratios up to the first discarded one, with 0 for rounding errors."""
+        ratios = self.spectrum_[: self.n_components_ + 1]
+        for index, deviation in enumerate(self.pca_model.measurable_deviations):
+            if not deviation:
+                ratios[index] = 0.0
+        return ratios
 
     @property
     def unrotated_(self) -> EOFModel:
         """The model before its rotation."""
-        return EOFModel(self.field, self.pca_model.unrotated_, self.n_significant_)
+        return EOFModel(self.field, self.pca_model.unrotated_, self.n_significant_, self._rhos)
 
     def transform(self, frames: FramesLike) -> Matrix:
         """Return the k amplitudes of each new frame. Labeled axes are matched to the fitted ones.
@@ -107,8 +137,7 @@ class EOFModel(Immutable, Model):
         return self._compute_amplitudes(self.field.centering.standardize_rows(rows))
 
     def _compute_amplitudes(self, anomalies: Iterable[Vector]) -> Matrix:
-        weighted = ([x * w for x, w in zip(row, self.field.weights)] for row in anomalies)
-        return list(map(self.pca_model.compute_scores, weighted))
+        return [self.pca_model.compute_scores(self.field.weight_row(row)) for row in anomalies]
 
     def reconstruct(self, k: int | None = None) -> list[NestedList]:
         """Return the n frames, in their original units, rebuilt from the first k patterns.
@@ -189,7 +218,7 @@ class EOFModel(Immutable, Model):
         rotated_model = self.pca_model.rotated(
             normalize, restarts, method=method, n_components=n_components, **options
         )
-        return EOFModel(self.field, rotated_model, self.n_significant_)
+        return EOFModel(self.field, rotated_model, self.n_significant_, self._rhos)
 
     def get_feature_names_out(self, input_features: object = None) -> list[str]:
         """Return the k names of the amplitudes: EOF1, EOF2, ..."""
@@ -204,15 +233,30 @@ class EOFModel(Immutable, Model):
             title = f"{rotation.method[0].upper()}{rotation.method[1:]}-rotated EOFs"
         size = f"{len(self.amplitudes_)} frames of {mask.layout.describe_shape()} cells"
         document = Document().add_paragraph(f"{title} of {size}, {mask.masked_count} masked.")
+        if not rotation:
+            document.add_paragraph(self._describe_separation())
         document.add_paragraph(f"Patterns that stand above white noise: {self.n_significant_}.")
         names = self.get_feature_names_out()
         columns = [("variance", self.explained_variance_)]
         if self.sampling_errors_:
             columns.append(("sampling error", self.sampling_errors_))
+        if self.n_effective_frames_ and min(self.n_effective_frames_) < len(self.amplitudes_):
+            columns.append(("effective frames", self.n_effective_frames_))
         add_variance_table(document, names, self.explained_variance_ratio_, columns)
         if rotation and rotation.correlation:
             add_vector_tables(document, "correlations", rotation.correlation, names, names)
         return document
+
+    def _describe_separation(self) -> str:
+        text = f"Patterns that can be interpreted singly: {self.n_interpretable_}."
+        descriptions = []
+        for group in self.degenerate_groups_ or []:
+            conjunction = "and" if len(group) == 2 else "to"
+            suffix = " (not kept)" if group[-1] == self.n_components_ else ""
+            descriptions.append(f"EOF{group[0] + 1} {conjunction} EOF{group[-1] + 1}{suffix}")
+        if descriptions:
+            text += f" North's rule cannot separate {format_list(descriptions)}."
+        return text
 
 
 def check_frame_size(frame_count: int, cell_count: int) -> None:

@@ -1,10 +1,10 @@
 """Drawing a resample, which is a count for each row: how often the row is in it."""
 
-from math import ceil, sqrt, sumprod
+from math import ceil
 from random import Random
 
 from ...core.types import Vector
-from ...linalg.vectors import scale_to_unit_length
+from ...stats.serial_correlation import estimate_autocorrelation
 
 MIN_CHOSEN_BLOCK_COUNT = 8  # With fewer blocks, an interval needs thousands of resamples.
 
@@ -40,14 +40,8 @@ def choose_block_length(all_series: list[Vector]) -> int:
     of a mean best is (2ρ / (1 - ρ²))^⅔ (3n / 2)^⅓. A ρ within two standard errors of 0 gives 1.
     """
     n = len(all_series[0])
-    rho = max(map(_compute_autocorrelation, all_series))
-    if rho <= 2 / sqrt(n):
+    rho = max(map(estimate_autocorrelation, all_series))
+    if not rho:
         return 1
     length: float = (2 * rho / (1 - rho * rho)) ** (2 / 3) * (1.5 * n) ** (1 / 3)
     return min(ceil(length), max(n // MIN_CHOSEN_BLOCK_COUNT, 1))
-
-
-def _compute_autocorrelation(series: Vector) -> float:
-    mean = sum(series) / len(series)
-    unit = scale_to_unit_length([x - mean for x in series])
-    return sumprod(unit[1:], unit[:-1])
