@@ -4,6 +4,7 @@ __lazy_modules__ = [
     "refpca.plots.fields",
     "refpca.plots.heat_maps",
     "refpca.plots.images",
+    "refpca.plots.intervals",
     "refpca.plots.monitoring",
     "refpca.plots.samples",
     "refpca.plots.spectra",
@@ -16,6 +17,7 @@ __lazy_modules__ = [
 from .fields import amplitudes, patterns, reconstruction
 from .heat_maps import draw_loading_heat_map, factors, loadings
 from .images import bands
+from .intervals import draw_loading_intervals
 from .monitoring import draw_contributions, draw_control_charts
 from .samples import biplot, principal_axes, scores
 from .spectra import draw_cross_validation, draw_parallel_analysis, scree
@@ -36,6 +38,7 @@ __all__ = [
     "draw_cross_validation",
     "draw_loading_curves",
     "draw_loading_heat_map",
+    "draw_loading_intervals",
     "draw_parallel_analysis",
     "factors",
     "loadings",

@@ -63,6 +63,11 @@ def format_model_title(title: str, model: PCAModel) -> str:
     return f"{title} after {model.rotation.method} rotation" if model.rotation else title
 
 
+def format_loadings_title(model: PCAModel) -> str:
+    """Return the title of a figure of the model's loadings."""
+    return format_model_title("Pattern loadings" if is_oblique(model) else "Loadings", model)
+
+
 def is_oblique(model: PCAModel) -> bool:
     """Return whether the model's scores may be correlated."""
     return bool(model.rotation and model.rotation.correlation)

@@ -71,21 +71,23 @@ class Axes:
             if grid:
                 figure.draw_line([(box.left, y), (box.right, y)], GRID_LINE, 0.6)
             figure.draw_line([(box.left - 4, y), (box.left, y)])
-            figure.draw_text((box.left - 7, y + 4), tick.label, "end")
+            if tick.label:
+                figure.draw_text((box.left - 7, y + 4), tick.label, "end")
         if label:
             x = box.left - 16 - measure_tick_labels(ticks)
             figure.draw_vertical_text((x, box.center[1]), label)
 
-    def draw_curve(self, points: Iterable[Point], color: str = BLUE, width: float = 1.6) -> None:
+    def draw_curve(
+        self, points: Iterable[Point], color: str = BLUE, width: float = 1.6, dash_pattern: str = ""
+    ) -> None:
         """Join data points, which are in order of x. A NaN leaves a gap."""
         for is_number, group in groupby(self.map_points(points), lambda p: p[1] == p[1]):
             segment = list(group)
             if is_number and len(segment) == 1:
                 self.figure.draw_markers(segment, color, 2 * width)
             elif is_number:
-                self.figure.draw_line(
-                    _downsample_curve(segment, round(self.box.width)), color, width
-                )
+                vertices = _downsample_curve(segment, round(self.box.width))
+                self.figure.draw_line(vertices, color, width, dash_pattern=dash_pattern)
 
     def draw_level(self, y: float, color: str = FOREGROUND, dashed: bool = False) -> None:
         """Draw a horizontal line across the box."""

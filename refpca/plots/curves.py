@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from ..core.types import Matrix
 from .axes import Axes, compute_left_margin
-from .colors import PALETTE
+from .colors import PALE_BLUE, PALETTE
 from .geometry import Box, Interval, enclose_values
+from .markers import DASH_PATTERNS, LineStyle
 from .svg import CONTENT_TOP, Figure
 from .ticks import Tick, compute_horizontal_ticks, compute_name_ticks
 
@@ -27,17 +28,18 @@ class HorizontalAxis:
 class CurvePanel:
     """Curves that share a vertical axis, which spans them, 0 and any `extra_values`.
 
-    With `names`, the curves get a legend.
+    With `names`, the curves get a legend. A `band` has an interval to shade at each position.
     """
 
     label: str
     curves: Matrix
     names: Sequence[str] = ()
     extra_values: Sequence[float] = ()
+    band: Sequence[Interval] = ()
 
     def compute_interval(self) -> Interval:
         """Return the interval of the vertical axis."""
-        values = [y for curve in self.curves for y in curve]
+        values = [y for curve in (*self.curves, *self.band) for y in curve]
         return enclose_values([0.0, *self.extra_values, *values])
 
 
@@ -68,9 +70,13 @@ def draw_curve_panels(
             axes.draw_frame(axis.label, panel.label, axis.ticks)
         else:
             axes.draw_frame("", panel.label, [Tick(tick.value, "") for tick in axis.ticks])
+        if panel.band:
+            lower, upper = (list(zip(axis.positions, ends)) for ends in zip(*panel.band))
+            figure.draw_line(axes.map_points(lower + upper[::-1]), "none", fill=PALE_BLUE)
         axes.draw_level(0)
-        for curve, color in zip(panel.curves, PALETTE):
-            axes.draw_curve(sorted(zip(axis.positions, curve)), color)
-        axes.draw_legend(dict(zip(panel.names, PALETTE)))
+        styles = list(map(LineStyle, PALETTE, DASH_PATTERNS))
+        for curve, (color, dash_pattern) in zip(panel.curves, styles):
+            axes.draw_curve(sorted(zip(axis.positions, curve)), color, dash_pattern=dash_pattern)
+        axes.draw_legend(dict(zip(panel.names, styles)))
         panel_axes.append(axes)
     return panel_axes

@@ -1,5 +1,7 @@
 """Figures of EOFs."""
 
+__lazy_modules__ = ["refpca.decomposition.resampling.result"]
+
 from itertools import islice
 
 from ..core.arrays import ArrayStream, convert_array
@@ -8,20 +10,29 @@ from ..core.parameters import validate_integer
 from ..core.types import ArrayLike, Vector, VectorLike
 from ..decomposition.fields.eof import EOF
 from ..decomposition.fields.eof_model import EOFModel
+from ..decomposition.resampling.result import Bootstrap
 from .arguments import (
     add_overlap_caption,
-    convert_floats,
     format_component_label,
     format_model_title,
 )
-from .curves import CurvePanel, draw_curve_panels, make_numeric_axis
+from .curves import CurvePanel, draw_curve_panels
+from .intervals import add_unstable_caption, check_bootstrap, describe_intervals
 from .maps import FieldSet, draw_fields
 from .raster import compute_color_limit
-from .svg import Figure
+from .svg import Figure, truncate_text
+from .times import format_frame_time, make_time_axis
 
 
 def patterns(
-    eof: EOF | EOFModel, count: int = 4, latitudes: VectorLike = None, longitudes: VectorLike = None
+    eof: EOF | EOFModel,
+    count: int = 4,
+    latitudes: VectorLike = None,
+    longitudes: VectorLike = None,
+    *,
+    maps: str | None = None,
+    units: str | None = None,
+    bootstrap: Bootstrap | None = None,
 ) -> Figure:
     """Draw the leading patterns on one scale.
 
@@ -33,17 +44,42 @@ def patterns(
         count: the largest number of patterns to draw.
         latitudes, longitudes: in degrees, along the frames' last two axes. With latitudes, north
             is up; otherwise the first row is.
+        maps: "covariance" or "correlation", to draw those maps in place of the patterns.
+        units: those of the field, for the key of covariance maps.
+        bootstrap: that of these EOFs. Dots then mark the cells whose interval includes 0.
 
     Raises:
         ValueError: if a parameter is invalid, or the coordinates do not match the frames.
     """
     model = _get_eof_model(eof)
+    match maps:
+        case None:
+            title, quantity, frames = "EOF patterns", "pattern (unit length)", model.patterns_
+        case "covariance":
+            title, frames = "EOF covariance maps", model.covariance_maps()
+            quantity = _append_units("covariance", units)
+        case "correlation":
+            title, quantity, frames = "EOF correlation maps", maps, model.correlation_maps()
+        case _:
+            raise ParameterError("maps", "None, 'covariance' or 'correlation'", maps)
     fields = {
-        format_component_label(model.pca_model, k, f"EOF{k + 1}"): _flatten_frame(pattern)
-        for k, pattern in enumerate(model.patterns_[: validate_integer("count", count, 1)])
+        format_component_label(model.pca_model, k, f"EOF{k + 1}"): _flatten_frame(frame)
+        for k, frame in enumerate(frames[: validate_integer("count", count, 1)])
     }
-    field_set = FieldSet(fields, model.field.mask.layout.shape, "pattern", latitudes, longitudes)
-    figure = draw_fields(format_model_title("EOF patterns", model.pca_model), field_set)
+    field_set = FieldSet(fields, model.field.mask.layout.shape, quantity, latitudes, longitudes)
+    if bootstrap:
+        check_bootstrap(bootstrap, model.explained_variance_)
+        for k, heading in enumerate(fields):
+            if k not in bootstrap.unstable_components:
+                ends = bootstrap.loadings.low[k], bootstrap.loadings.high[k]
+                intervals = zip(*map(_flatten_frame, ends))
+                field_set.flags[heading] = [low <= 0 <= high for low, high in intervals]
+    figure = draw_fields(format_model_title(title, model.pca_model), field_set)
+    if maps == "covariance":
+        figure.draw_caption("Each cell's covariance with the amplitude, scaled to unit variance.")
+    if bootstrap:
+        figure.draw_caption(f"Dots: the pattern's {describe_intervals(bootstrap)} include 0.")
+        add_unstable_caption(figure, bootstrap, len(fields))
     return add_overlap_caption(figure, model.pca_model)
 
 
@@ -54,6 +90,9 @@ def reconstruction(
     frame: int = 0,
     latitudes: VectorLike = None,
     longitudes: VectorLike = None,
+    *,
+    times: VectorLike = None,
+    units: str | None = None,
 ) -> Figure:
     """Draw one frame beside its reconstruction from k patterns, both less the mean.
 
@@ -61,6 +100,7 @@ def reconstruction(
         frames: those that were fitted.
         k: by default, all the patterns.
         frame: the index of the frame. A negative one counts from the end.
+        times: as for `amplitudes`, to name the frame.
 
     The other arguments and the errors are those of `patterns`.
     """
@@ -78,33 +118,40 @@ def reconstruction(
         "original": [x - mean for x, mean in zip(original, means)],
         heading: [x - mean for x, mean in zip(reconstructed, means)],
     }
-    quantity = "anomaly" if model.center else "value"
+    quantity = _append_units("anomaly" if model.center else "value", units)
     field_set = FieldSet(fields, layout.shape, quantity, latitudes, longitudes)
-    return draw_fields(f"Frame {index} and its reconstruction", field_set)
+    name = index if times is None else "at " + format_frame_time(times, frame_count, index)
+    return draw_fields(f"Frame {name} and its reconstruction", field_set)
 
 
-def amplitudes(eof: EOF | EOFModel, count: int = 4, times: VectorLike = None) -> Figure:
+def amplitudes(
+    eof: EOF | EOFModel, count: int = 4, times: VectorLike = None, *, units: str | None = None
+) -> Figure:
     """Draw the amplitudes of the leading `count` patterns on one scale.
 
-    `times` holds a number for each frame; by default, its index.
+    Args:
+        times: a number or a date for each frame; by default, its index. A date is an ISO string,
+            or one of `datetime`, NumPy, pandas or cftime.
+        units: those of the field, unless its cells were scaled.
 
     Raises:
         ValueError: if `count` is not positive, or `times` does not match the frames.
     """
     model = _get_eof_model(eof)
     series = list(map(list, islice(zip(*model.amplitudes_), validate_integer("count", count, 1))))
-    frame_count = len(model.amplitudes_)
-    axis = make_numeric_axis("frame", range(frame_count))
-    if times is not None:
-        axis = make_numeric_axis("time", convert_floats(times, "times", frame_count))
+    axis = make_time_axis(times, len(model.amplitudes_))
     limit = compute_color_limit(series)
     panels = [
-        CurvePanel(f"EOF{number}", [values], extra_values=(-limit, limit))
+        CurvePanel(_append_units(f"EOF{number}", units), [values], extra_values=(-limit, limit))
         for number, values in enumerate(series, 1)
     ]
     figure = Figure(format_model_title("EOF amplitudes", model.pca_model))
     draw_curve_panels(figure, axis, panels, height=110)
     return figure
+
+
+def _append_units(quantity: str, units: str | None) -> str:
+    return f"{quantity} ({truncate_text(str(units), 20)})" if units else quantity
 
 
 def _get_eof_model(eof: EOF | EOFModel) -> EOFModel:

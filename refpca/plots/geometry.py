@@ -24,12 +24,6 @@ def compute_ellipse(x_radius: float, y_radius: float, correlation: float) -> lis
     return [(x_radius * cos(angle), y_radius * cos(angle - phase)) for angle in angles]
 
 
-def compute_squared_distance(u: float, v: float, correlation: float) -> float:
-    """Return the squared Mahalanobis distance of (u, v) from the origin."""
-    residual = v - correlation * u
-    return u * u + residual * residual / (1 - correlation * correlation)
-
-
 class Interval(NamedTuple):
     """The values from `low` to `high`."""
 

@@ -1,11 +1,15 @@
 """The choice of figures for the report of a PCA."""
 
-from collections.abc import Sequence
+__lazy_modules__ = ["refpca.decomposition.resampling.result"]
+
+from collections.abc import Callable, Sequence
 
 from ..decomposition.model import PCAModel
 from ..decomposition.pca.estimator import PCA
-from .arguments import convert_variable_names, get_model, validate_index_pair
+from ..decomposition.resampling.result import Bootstrap
+from .arguments import convert_variable_names, format_loadings_title, get_model, validate_index_pair
 from .heat_maps import loadings
+from .intervals import draw_loading_intervals
 from .samples import biplot, principal_axes, scores
 from .spectra import scree
 from .svg import Figure
@@ -21,27 +25,40 @@ def draw_pca_figures(
     *,
     labels: Sequence[str] | None = None,
     sample_names: Sequence[str] | None = None,
+    legend_title: str | None = None,
+    sample_weight: Sequence[float] | None = None,
+    bootstrap: Bootstrap | None = None,
     components: Sequence[int] | None = None,
     normalize: bool = True,
 ) -> dict[str, Figure]:
     """Return the figures that suit the model, by file name without its extension.
 
-    `normalize` is the argument that the rotation was given, and the others are those of `scores`.
-    Without `rows`, no samples are drawn.
+    `normalize` is the argument that the rotation was given, and the others are those of `scores`
+    and `scree`. Without `rows`, no samples are drawn.
     """
     model = get_model(model)
-    figures = {"scree": scree(model)}
+    figures = {"scree": scree(model, bootstrap=bootstrap)}
     has_many_variables = model.n_features_in_ > MAX_BIPLOT_VARIABLES
     curve_indices = set(range(min(model.n_components_, DEFAULT_CURVE_COUNT)))
     if rows and _is_plain_bivariate(model) and len(rows) > 1:
-        figures["axes"] = principal_axes(rows, convert_variable_names(model, None), labels)
+        names = convert_variable_names(model, None)
+        figures["axes"] = principal_axes(rows, names, labels, legend_title=legend_title)
     if components is not None or model.n_components_ > 1:
         pair = validate_index_pair("components", components or (0, 1), model.n_components_)
         curve_indices.update(pair)
-        if rows:
-            figures["scores"] = scores(model, rows, labels, pair, sample_names=sample_names)
-        if rows and not has_many_variables:
-            figures["biplot"] = biplot(model, rows, labels, None, pair, sample_names=sample_names)
+        plotters: dict[str, Callable[..., Figure]] = {"scores": scores}
+        if not has_many_variables:
+            plotters["biplot"] = biplot
+        for name, plot in plotters.items() if rows else ():
+            figures[name] = plot(
+                model,
+                rows,
+                labels,
+                components=pair,
+                sample_names=sample_names,
+                legend_title=legend_title,
+                sample_weight=sample_weight,
+            )
         if _has_unit_variances(model):
             figures["circle"] = draw_correlation_circle(model, None, pair)
         if model.rotation:
@@ -50,6 +67,8 @@ def draw_pca_figures(
             figures["criterion"] = criterion(model.unrotated_.loadings_, normalize, pair)
     if has_many_variables:
         figures["curves"] = draw_loading_curves(model, None, sorted(curve_indices))
+    if bootstrap:
+        figures["intervals"] = draw_loading_intervals(bootstrap, title=format_loadings_title(model))
     return figures
 
 

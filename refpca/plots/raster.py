@@ -8,7 +8,7 @@ from functools import cache
 from heapq import nlargest
 from math import ceil
 
-from .colors import BORDER, DIVERGING_SCALE, GRAY, ColorScale, interpolate_color
+from .colors import BORDER, DIVERGING_SCALE, GRAY, ColorScale, format_scale_color, interpolate_color
 from .geometry import Box, Interval, Size
 from .svg import Figure
 from .ticks import compute_ticks, measure_tick_labels
@@ -47,16 +47,22 @@ def draw_color_bar(
     if is_clipped:
         for y, tip_y, fraction in (box.top, box.top - 8, 1), (box.bottom, box.bottom + 8, 0):
             triangle = [(box.left, y), (box.center[0], tip_y), (box.right, y)]
-            color = "#" + interpolate_color(DIVERGING_SCALE, fraction).hex()
+            color = format_scale_color(DIVERGING_SCALE, fraction)
             figure.draw_line(triangle, BORDER, fill=color)
-    draw_raster(figure, box, [[level] for level in range(64, -65, -1)], Interval(-64, 64))
+    label_width = draw_scale_key(figure, box, Interval(-limit, limit), DIVERGING_SCALE)
+    figure.draw_vertical_text((box.right + 22 + label_width, box.center[1]), label)
+
+
+def draw_scale_key(figure: Figure, box: Box, limits: Interval, scale: ColorScale) -> float:
+    """Fill the box with the color scale, and return the width of the tick labels beside it."""
+    draw_raster(figure, box, [[level] for level in range(64, -65, -1)], Interval(-64, 64), scale)
     figure.draw_box(box)
-    ticks = compute_ticks(Interval(-limit, limit), max(5, box.height / 35))
+    ticks = compute_ticks(limits, max(5, box.height / 35))
     for tick in ticks:
-        y = box.top + box.height * (1 - tick.value / limit) / 2
+        y = box.bottom - box.height * ((tick.value - limits.low) / limits.length)
         figure.draw_line([(box.right, y), (box.right + 4, y)])
         figure.draw_text((box.right + 7, y + 4), tick.label, "start")
-    figure.draw_vertical_text((box.right + 22 + measure_tick_labels(ticks), box.center[1]), label)
+    return measure_tick_labels(ticks)
 
 
 def compute_color_limit(vectors: Iterable[Sequence[float]], clipped_ratio: float = 0) -> float:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from heapq import nlargest
-from math import hypot, log, sqrt
+from itertools import chain
+from math import hypot
 
 from ..core.containers import open_container
 from ..core.conversion import convert_table
@@ -13,6 +14,7 @@ from ..decomposition.pca.estimator import PCA
 from .annotations import Annotator
 from .arguments import (
     add_overlap_caption,
+    convert_floats,
     convert_variable_names,
     format_component_label,
     format_model_title,
@@ -21,25 +23,30 @@ from .arguments import (
     validate_index_pair,
 )
 from .axes import Axes, create_equal_axes
-from .colors import GRAY, RED
-from .geometry import Point, compute_ellipse, compute_squared_distance
+from .colors import BORDER, GRAY
+from .ellipses import COVERAGE, OUTLIER_THRESHOLD, NormalDistribution, fit_normal_distribution
+from .geometry import Point
 from .names import convert_names, convert_texts
-from .point_cloud import check_point_count, draw_point_cloud
+from .point_cloud import Labeling, check_point_count, draw_point_cloud
 from .svg import Figure, measure_names, truncate_text
 
 MAX_ARROWS = 15
 MAX_OUTLIER_LABELS = 8
-COVERAGE = 0.95  # The probability of the ellipse, outside which a sample counts as outlying.
-OUTLIER_THRESHOLD = -2 * log(1 - COVERAGE)  # That quantile of χ² with 2 degrees of freedom.
 
 
-def principal_axes(rows: TableLike, names: VectorLike = None, labels: VectorLike = None) -> Figure:
+def principal_axes(
+    rows: TableLike,
+    names: VectorLike = None,
+    labels: VectorLike = None,
+    *,
+    legend_title: str | None = None,
+) -> Figure:
     """Draw two variables with their principal axes, each two standard deviations long.
 
     Args:
         rows: n x 2 values.
         names: the 2 variables' names; by default, the table's own.
-        labels: n group labels, by which the points are colored.
+        labels, legend_title: as for `scores`.
 
     Raises:
         ValueError: if a value is invalid, or a shape does not match.
@@ -52,7 +59,7 @@ def principal_axes(rows: TableLike, names: VectorLike = None, labels: VectorLike
     tips = [(mean_x + 2 * x, mean_y + 2 * y) for x, y in model.loadings_]
     axes = create_equal_axes("Principal axes, two standard deviations long", points + tips)
     axes.draw_frame(truncate_text(x_name), truncate_text(y_name))
-    axes.draw_legend(draw_point_cloud(axes, points, labels))
+    draw_point_cloud(axes, points, Labeling(len(points), labels, legend_title))
     Annotator(axes.figure, axes.box).draw_arrows(
         axes.map_point(mean_x, mean_y),
         axes.map_points(tips),
@@ -68,30 +75,27 @@ def scores(
     components: Sequence[int] = (0, 1),
     *,
     sample_names: VectorLike = None,
+    legend_title: str | None = None,
+    sample_weight: VectorLike = None,
 ) -> Figure:
     """Draw the rows' scores on two components, and name the outlying samples.
 
     Args:
         model: a PCA, or a rotated or loaded model.
         rows: n x p values.
-        labels: n group labels, by which the points are colored.
+        labels: n labels. Each group gets its own marker and ellipse, and numbers get a color scale.
         components: the indices, from 0, of the horizontal and the vertical component.
         sample_names: n names; by default, a data frame's index, or "sample 1", "sample 2", ...
+        legend_title: by default, the name of the labels' series.
+        sample_weight: n frequency weights, for the ellipses of the groups.
 
     Raises:
         ValueError: if a value or an index is invalid, or a shape does not match.
     """
     plane = ScorePlane(get_model(model), rows, components, sample_names)
-    ellipse = plane.compute_outlier_boundary()
-    axes = plane.create_axes(format_model_title("Scores", plane.model), ellipse)
-    if ellipse:
-        axes.figure.draw_line(axes.map_points(ellipse), GRAY, dashed=True)
-    axes.draw_legend(draw_point_cloud(axes, plane.points, labels))
+    plane.assign_labels(labels, legend_title, sample_weight)
+    axes = plane.draw_samples(format_model_title("Scores", plane.model))
     plane.label_outliers(axes, Annotator(axes.figure, axes.box))
-    if ellipse:
-        axes.figure.draw_caption(
-            f"Dashed: the {COVERAGE:.0%} ellipse of normal data. The farthest outliers are named."
-        )
     return add_overlap_caption(axes.figure, plane.model)
 
 
@@ -103,6 +107,8 @@ def biplot(
     components: Sequence[int] = (0, 1),
     *,
     sample_names: VectorLike = None,
+    legend_title: str | None = None,
+    sample_weight: VectorLike = None,
 ) -> Figure:
     """Draw the scores, with an arrow along the loadings of each of at most 15 variables.
 
@@ -110,6 +116,7 @@ def biplot(
     arrows are the pattern. The other arguments and the errors are those of `scores`.
     """
     plane = ScorePlane(get_model(model), rows, components, sample_names)
+    plane.assign_labels(labels, legend_title, sample_weight)
     variable_names = convert_variable_names(plane.model, names)
     all_loadings = plane.model.loadings_
     arrows = list(zip(*(all_loadings[k] for k in plane.components)))
@@ -120,10 +127,9 @@ def biplot(
 
     arrow_names = [variable_names[j] for j in longest]
     extent = [(0.0, 0.0), *((1.2 * x, 1.2 * y) for x, y in tips)]
-    axes = plane.create_axes(
+    axes = plane.draw_samples(
         format_model_title("Biplot", plane.model), extent, 0.7 * measure_names(arrow_names)
     )
-    axes.draw_legend(draw_point_cloud(axes, plane.points, labels))
     annotator = Annotator(axes.figure, axes.box)
     annotator.draw_arrows(axes.map_point(0, 0), axes.map_points(tips), arrow_names)
     plane.label_outliers(axes, annotator)
@@ -137,7 +143,10 @@ def biplot(
 
 
 class ScorePlane:
-    """The `points` that are the rows' scores on two `components` of a model."""
+    """The `points` that are the rows' scores on two `components` of a model.
+
+    `clusters` has the color, the distribution and the points' indices of each ellipse.
+    """
 
     def __init__(
         self, model: PCAModel, rows: TableLike, components: Sequence[int], sample_names: VectorLike
@@ -146,7 +155,6 @@ class ScorePlane:
         self.components = validate_index_pair("components", components, model.n_components_)
         first, second = self.components
         self.correlation = model.factor_correlation_[first][second]
-        self.deviations = [1.0 if model.whiten else model.deviations_[k] for k in self.components]
 
         container = open_container(rows, "rows")
         if container.shape:
@@ -162,44 +170,66 @@ class ScorePlane:
         ]
         if sample_names is not None:
             self.sample_names = [*convert_texts(sample_names, "sample_names", len(self.points))]
+        self.labeling = Labeling(len(self.points))
+        self.clusters: list[tuple[str, NormalDistribution, Sequence[int]]] = []
 
-    def create_axes(self, title: str, extra_points: list[Point], label_width: float = 0) -> Axes:
-        """Return labeled axes that contain the scores and the extra points."""
+    def assign_labels(self, labels: VectorLike, title: str | None, weights: VectorLike) -> None:
+        """Set the markers, and the distribution of each group or else that of the model."""
+        model, count = self.model, len(self.points)
+        self.labeling = Labeling(count, labels, title)
+        weights = (
+            [1.0] * count if weights is None else convert_floats(weights, "sample_weight", count)
+        )
+        if min(weights) < 0:
+            raise DataError("sample_weight", f"expected no negative weight; got {min(weights)}")
+        if max(self.components) >= len(model.get_measurable_basis()):
+            return  # The scores on that component are rounding errors.
+        if self.labeling.has_groups:
+            for marker, indices in self.labeling.groups.items():
+                points = [self.points[i] for i in indices]
+                if distribution := fit_normal_distribution(points, [weights[i] for i in indices]):
+                    self.clusters.append((marker.color, distribution, indices))
+        elif model.standardization.center and abs(self.correlation) < 1:
+            x, y = (1.0 if model.whiten else model.deviations_[k] for k in self.components)
+            if x and y:
+                distribution = NormalDistribution((0, 0), (x, y), self.correlation)
+                self.clusters.append((GRAY, distribution, range(count)))
+
+    def draw_samples(
+        self, title: str, extra_points: Sequence[Point] = (), label_width: float = 0
+    ) -> Axes:
+        """Draw the scores and their ellipses, on new axes that also contain the extra points."""
         if is_oblique(self.model):
             title += f" (correlation {self.correlation:z.2f})"
-        axes = create_equal_axes(title, self.points + extra_points, label_width=label_width)
+        ellipses = {color: normal.compute_boundary() for color, normal, _ in self.clusters}
+        extent = [*self.points, *extra_points, *chain.from_iterable(ellipses.values())]
+        axes = create_equal_axes(title, extent, label_width=label_width)
         x_label, y_label = (format_component_label(self.model, k) for k in self.components)
         axes.draw_frame(x_label, y_label)
+        for color, ellipse in ellipses.items():
+            axes.figure.draw_line(axes.map_points(ellipse), color, dashed=True)
+        draw_point_cloud(axes, self.points, self.labeling)
+        if ellipses:
+            subject = "each group" if self.labeling.has_groups else "the model"
+            axes.figure.draw_caption(
+                f"Dashed: the {COVERAGE:.0%} normal ellipse of {subject}. "
+                "The samples farthest outside it are named."
+            )
         return axes
 
-    def has_distribution(self) -> bool:
-        """Return whether the model gives the scores a mean of 0 and a regular covariance matrix."""
-        have_variance = max(self.components) < len(self.model.get_measurable_basis())
-        is_regular = have_variance and all(self.deviations) and abs(self.correlation) < 1
-        return is_regular and self.model.standardization.center
-
-    def compute_outlier_boundary(self) -> list[Point]:
-        """Return the ellipse that holds COVERAGE of normal data with the model's covariances."""
-        if not self.has_distribution():
-            return []
-        x_radius, y_radius = (sqrt(OUTLIER_THRESHOLD) * s for s in self.deviations)
-        return compute_ellipse(x_radius, y_radius, self.correlation)
-
     def label_outliers(self, axes: Axes, annotator: Annotator) -> None:
-        """Name the samples that are farthest outside that ellipse."""
-        if not self.has_distribution():
-            return
-        x_deviation, y_deviation = self.deviations
-        distances = [
-            compute_squared_distance(x / x_deviation, y / y_deviation, self.correlation)
-            for x, y in self.points
-        ]
-        outliers = [i for i, distance in enumerate(distances) if distance > OUTLIER_THRESHOLD]
-        farthest = nlargest(MAX_OUTLIER_LABELS, outliers, key=distances.__getitem__)
+        """Name the samples that are farthest outside their own ellipses."""
+        distances = {
+            i: distance
+            for _, normal, indices in self.clusters
+            for i in indices
+            if (distance := normal.compute_squared_distance(self.points[i])) > OUTLIER_THRESHOLD
+        }
+        farthest = nlargest(MAX_OUTLIER_LABELS, distances, key=distances.__getitem__)
         names = [self.sample_names[i] for i in farthest]
         annotator.label_points(
             axes.map_point(0, 0),
             axes.map_points(self.points[i] for i in farthest),
             [name if isinstance(name, str) else f"row {name}" for name in names],
-            RED,
+            BORDER,
         )

@@ -11,10 +11,11 @@ from unicodedata import east_asian_width
 from ..io.atomic import AtomicFile
 from .colors import BORDER, FOREGROUND
 from .geometry import Box, Point
+from .markers import STROKES, LineStyle, Marker, format_outline
 from .markup import Markup, render_markup
 
 type Anchor = Literal["start", "middle", "end"]
-type Legend = Mapping[str, str]  # The color of each entry.
+type Legend = Mapping[str, str | Marker | LineStyle]  # A string is the color of a round marker.
 
 FONT_SIZE = 12
 MARGIN = 12  # Between the content and the right and bottom edges.
@@ -107,12 +108,13 @@ class Figure:
         *,
         fill: str = "none",
         dashed: bool = False,
+        dash_pattern: str = "",
     ) -> None:
-        """Join the points with straight segments."""
+        """Join the points with straight segments. `dashed` selects a default `dash_pattern`."""
         path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
         attributes = t'points="{path}" stroke="{color}" stroke-width="{width}" fill="{fill}"'
-        if dashed:
-            attributes += t' stroke-dasharray="4 3"'
+        if dashed or dash_pattern:
+            attributes += t' stroke-dasharray="{dash_pattern or "4 3"}"'
         self.add_element(t"<polyline " + attributes + t"/>")
 
     def draw_arrow(self, start: Point, end: Point, color: str = FOREGROUND) -> None:
@@ -121,6 +123,13 @@ class Figure:
         head = [(end[0] - 8 * cos(a), end[1] - 8 * sin(a)) for a in (angle - 0.35, angle + 0.35)]
         self.draw_line([start, end, *head, end], color, 1.2, fill=color)
 
+    def draw_error_bar(self, start: Point, end: Point, color: str = FOREGROUND) -> None:
+        """Draw a vertical or horizontal line with a cap at each end."""
+        (x, y), (u, v) = start, end
+        dx, dy = (3, 0) if x == u else (0, 3)
+        start_cap = [(x - dx, y - dy), (x + dx, y + dy), start]
+        self.draw_line([*start_cap, end, (u - dx, v - dy), (u + dx, v + dy)], color, 1.1)
+
     def draw_markers(
         self,
         points: Iterable[Point],
@@ -128,14 +137,19 @@ class Figure:
         size: float = 6,
         *,
         opacity: float = 1,
-        shape: Literal["round", "square"] = "round",
+        shape: str = "round",
     ) -> None:
-        """Mark the points, as one path of very short strokes: far less source than circles."""
-        path = "".join(f"M{x:.1f} {y:.1f}h.01" for x, y in points)
-        self.add_element(
-            t'<path d="{path}" stroke="{color}" stroke-width="{size}" '
-            t'stroke-opacity="{opacity}" stroke-linecap="{shape}"/>'
-        )
+        """Mark the points with the `shape` of a `Marker`, as one path."""
+        if shape in ("round", "square"):  # Very short strokes need far less source than circles.
+            outline = "h.01"
+            style = t'stroke-width="{size}" stroke-opacity="{opacity}" stroke-linecap="{shape}"'
+        else:
+            outline = format_outline(shape, size)
+            is_open = shape in STROKES or shape.startswith("open ")
+            style = t'stroke-width="{1.3 if is_open else 0.5}" opacity="{opacity}" '
+            style += t'fill="{"none" if is_open else color}"'
+        path = "".join(f"M{x:.1f} {y:.1f}{outline}" for x, y in points)
+        self.add_element(t'<path d="{path}" stroke="{color}" ' + style + t"/>")
 
     def draw_box(self, box: Box, fill: str = "none", border: str = BORDER) -> None:
         """Draw a rectangle."""
@@ -148,14 +162,20 @@ class Figure:
     def draw_legend(self, position: Point, legend: Legend) -> None:
         """List the entries downward from `position`."""
         x, y = position
-        for name, color in legend.items():
-            self.draw_markers([(x + 5, y - 4)], color, 9)
-            self.draw_text((x + 16, y), truncate_text(name), "start")
+        width = 26 if any(isinstance(style, LineStyle) for style in legend.values()) else 10
+        for name, style in legend.items():
+            if isinstance(style, LineStyle):
+                ends = [(x, y - 4), (x + width, y - 4)]
+                self.draw_line(ends, style.color, 1.6, dash_pattern=style.dash_pattern)
+            else:
+                color, shape = Marker(style) if isinstance(style, str) else style
+                self.draw_markers([(x + width / 2, y - 4)], color, 9, shape=shape)
+            self.draw_text((x + width + 6, y), truncate_text(name), "start")
             y += 18
 
     def draw_caption(self, text: str) -> None:
         """Write a line below all that has been drawn."""
-        self.draw_text((14, self.height + 10), text, "start", color=BORDER)
+        self.draw_text((14, self.height + 6), text, "start", color=BORDER)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the SVG file atomically. Raise OSError, and change nothing, if that fails.

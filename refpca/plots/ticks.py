@@ -7,6 +7,7 @@ from typing import NamedTuple
 from .geometry import Interval
 from .svg import estimate_text_width, truncate_text
 
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 STEP_TOLERANCE = 1e-9  # In steps: a tick that is this close to the interval is inside it.
 
 
@@ -40,6 +41,18 @@ def compute_ticks(interval: Interval, max_count: float = 6, integers: bool = Fal
     values = [float(f"{k * mantissa}e{exponent}") for k in multiples]
     digit_count = max(6, floor(log10(max(abs(low), abs(high), step))) - exponent + 1)
     return [Tick(value, format_number(value, f".{digit_count}g")) for value in values]
+
+
+def compute_log_ticks(exponents: Interval) -> list[Tick]:
+    """Return ticks at powers of ten, on an axis of their exponents.
+
+    >>> [tick.label for tick in compute_log_ticks(Interval(-5.2, -2.5))]
+    ['10⁻⁵', '10⁻⁴', '10⁻³']
+    """
+    powers = [round(tick.value) for tick in compute_ticks(exponents, 10, integers=True)]
+    if all(-3 <= power <= 4 for power in powers):
+        return [Tick(power, format_number(10.0**power)) for power in powers]
+    return [Tick(power, "10" + str(power).translate(SUPERSCRIPTS)) for power in powers]
 
 
 def compute_horizontal_ticks(

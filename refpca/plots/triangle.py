@@ -10,9 +10,10 @@ from .annotations import Annotator
 from .axes import Axes
 from .colors import BLUE, FOREGROUND, GRID_LINE, ORANGE, RED
 from .geometry import Box, Interval, Point, interpolate_points
+from .markers import LineStyle
 from .names import convert_names
-from .point_cloud import check_point_count, draw_point_cloud
-from .svg import Anchor, Figure, truncate_text
+from .point_cloud import Labeling, check_point_count, draw_point_cloud
+from .svg import Anchor, Figure, Legend, truncate_text
 
 SIDE = 440
 VERTICES = [[0.0, 0.0], [1.0, 0.0], [0.5, sqrt(0.75)]]
@@ -29,6 +30,8 @@ def ternary(
     end_members: TableLike | None = None,
     names: VectorLike = None,
     labels: VectorLike = None,
+    *,
+    legend_title: str | None = None,
 ) -> Figure:
     """Draw compositions of three parts, with any end members and the mixing lines between them.
 
@@ -36,7 +39,7 @@ def ternary(
         samples: n x 3 amounts. A sample with a negative part lies outside the triangle.
         end_members: k x 3 amounts.
         names: the 3 parts' names; by default, the table's own, or A, B and C.
-        labels: n group labels, by which the points are colored.
+        labels, legend_title: as for `scores`.
 
     Raises:
         ValueError: if a value is invalid, a row's total is not positive, or a shape does not match.
@@ -57,11 +60,13 @@ def ternary(
 
     annotator = Annotator(figure, Box(0, 30, figure.width, figure.height - 30))
     _draw_triangle(axes, annotator, convert_names(names, 3, table.labels or "ABC"))
-    legend = dict(draw_point_cloud(axes, points, labels)) or {"samples": BLUE}
+    labeling = Labeling(len(points), labels, legend_title)
+    draw_point_cloud(axes, points, labeling)
+    legend: Legend = {} if labeling.legend or labeling.limits else {"samples": BLUE}
     if corners:
         _draw_end_members(annotator, axes.map_points(corners))
-        legend |= {"end members": ORANGE, "mixing line": RED}
-    figure.draw_legend((axes.box.right + 20, axes.box.top), legend)
+        legend = {**legend, "end members": ORANGE, "mixing line": LineStyle(RED)}
+    figure.draw_legend((14, axes.box.top), legend)
     return figure
 
 

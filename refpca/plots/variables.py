@@ -14,6 +14,7 @@ from .arguments import (
     add_overlap_caption,
     convert_variable_names,
     format_component_label,
+    format_loadings_title,
     format_model_title,
     get_model,
     is_oblique,
@@ -94,9 +95,7 @@ def draw_loading_curves(
     axis = make_variable_axis(convert_variable_names(model, names))
     loadings = model.loadings_
     panels = [CurvePanel(format_component_label(model, k), [loadings[k]]) for k in indices]
-    figure = Figure(
-        format_model_title("Pattern loadings" if is_oblique(model) else "Loadings", model)
-    )
+    figure = Figure(format_loadings_title(model))
     draw_curve_panels(figure, axis, panels)
     return add_overlap_caption(figure, model)
 
