@@ -1,6 +1,10 @@
 """`refpca efa`: exploratory factor analysis, with what a paper reports of it."""
 
-__lazy_modules__ = ["refpca.cli.resampling", "refpca.decomposition.resampling.bootstrap"]
+__lazy_modules__ = [
+    "refpca.cli.resampling",
+    "refpca.decomposition.resampling.bootstrap",
+    "refpca.decomposition.resampling.result",
+]
 
 import os
 import warnings
@@ -23,6 +27,7 @@ from ..decomposition.factors.factorability import compute_kmo, run_bartlett_test
 from ..decomposition.factors.model import FactorModel, format_test
 from ..decomposition.factors.parallel_analysis import ParallelAnalysis, run_parallel_analysis
 from ..decomposition.resampling.bootstrap import resample_factors
+from ..decomposition.resampling.result import Bootstrap
 from ..io.output import OutputFiles
 from ..io.tables import Row, TableReader
 from ..reporting.formatting import format_count
@@ -113,7 +118,8 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
             write_scores(scores_file, model, table.label_names, rows)
         if has_figures:
             title = f"Factor analysis of {os.path.basename(table.source)}"
-            write_figures(args, outputs, title, document, draw_figures(model, diagnostics.parallel))
+            figures = draw_figures(model, diagnostics.parallel, bootstrap)
+            write_figures(args, outputs, title, document, figures)
     if not args.json:
         return CommandResult(document.text())
     fields = get_attributes(model, MODEL_ATTRIBUTES) | diagnostics.describe_results()
@@ -230,8 +236,10 @@ def build_method_notes(model: FactorModel, args: Namespace) -> list[str]:
     return notes
 
 
-def draw_figures(model: FactorModel, parallel: ParallelAnalysis | None) -> dict[str, plots.Figure]:
-    """Return any scree plot of the parallel analysis, and a heat map of the sorted loadings."""
+def draw_figures(
+    model: FactorModel, parallel: ParallelAnalysis | None, bootstrap: Bootstrap | None
+) -> dict[str, plots.Figure]:
+    """Return any scree plot of the parallel analysis, and figures of the sorted loadings."""
     figures = {}
     if parallel:
         figures["scree"] = plots.draw_parallel_analysis(
@@ -248,4 +256,8 @@ def draw_figures(model: FactorModel, parallel: ParallelAnalysis | None) -> dict[
         model.get_feature_names_out(),
         title=title,
     )
+    if bootstrap:
+        figures["intervals"] = plots.draw_loading_intervals(
+            bootstrap, names, order=order, title=title
+        )
     return figures

@@ -1,6 +1,10 @@
 """`refpca eof`: the empirical orthogonal functions of a sequence of frames."""
 
-__lazy_modules__ = ["refpca.cli.resampling", "refpca.decomposition.resampling.bootstrap"]
+__lazy_modules__ = [
+    "refpca.cli.resampling",
+    "refpca.decomposition.resampling.bootstrap",
+    "refpca.decomposition.resampling.result",
+]
 
 import os
 from argparse import ArgumentParser, Namespace
@@ -14,6 +18,7 @@ from ..decomposition.fields.eof import EOF
 from ..decomposition.fields.eof_model import EOFModel
 from ..decomposition.fields.grids import PartialGapError
 from ..decomposition.resampling.bootstrap import resample_frames
+from ..decomposition.resampling.result import Bootstrap
 from ..io.gdal_images import encode_tiff
 from ..io.netcdf import NetCDFField
 from ..io.netcdf_results import write_netcdf_results
@@ -88,6 +93,7 @@ def _add_source_options(parser: ArgumentParser) -> None:
     add("--latitudes", metavar="FILE", help="one for each row: weights by √cos, and puts north up")
     add("--longitudes", metavar="FILE", help="one for each column, for the maps")
     add("--times", metavar="FILE", help="a number or an ISO date for each frame, for the figures")
+    add("--units", metavar="TEXT", help="those of the field, such as °C, for the figures")
     add("--channel", type=int, metavar="N", help="the channel to take from each image, from 1")
     add_alpha_option(group)
     add("--variable", metavar="NAME", help="the variable to take from a NetCDF file")
@@ -103,9 +109,9 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
     weights = frame_set.compute_weights() if args.weighted else None
     with add_error_notes(frame_set.notes.copy):
         eof = _fit_frames(frame_set.frames, weights, args)
-        model = unrotated = eof.model_
+        model = eof.model_
         if args.rotation:
-            model = unrotated.rotated(args.normalize, method=args.rotation)
+            model = model.rotated(args.normalize, method=args.rotation)
     bootstrap = None
     if args.bootstrap:
         bootstrap = resample_frames(eof, frame_set.frames, build_bootstrap_options(args))
@@ -126,7 +132,7 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
         _write_tables(outputs, args.output, frame_set, model, written_maps)
     if args.report or args.figures:
         title = f"EOFs of {format_list(list(map(os.path.basename, args.files)), 2)}"
-        figures = _draw_figures(frame_set, unrotated, model, is_count_chosen=bool(args.k))
+        figures = _draw_figures(frame_set, model, bootstrap, args)
         write_figures(args, outputs, title, document, figures)
     if not args.json:
         return CommandResult(document.text())
@@ -207,20 +213,25 @@ def _write_netcdf(
 
 
 def _draw_figures(
-    frame_set: FrameSet, unrotated: EOFModel, model: EOFModel, is_count_chosen: bool
+    frame_set: FrameSet, model: EOFModel, bootstrap: Bootstrap | None, args: Namespace
 ) -> dict[str, plots.Figure]:
-    latitudes = frame_set.coordinates.latitudes
-    longitudes = frame_set.coordinates.longitudes
-    count = len(model.patterns_)
-    if model is unrotated and not is_count_chosen:
-        count = max(model.n_significant_, 1)
+    coordinates, field = frame_set.coordinates, frame_set.netcdf_field
+    grid, times = (coordinates.latitudes, coordinates.longitudes), coordinates.times
+    units = args.units or (field.data.attrs.get("units") if field else None)
+    count = len(model.patterns_) if args.rotation or args.k else max(model.n_significant_, 1)
     first_amplitudes = [row[0] for row in model.amplitudes_]
     peak_index = first_amplitudes.index(max(first_amplitudes))
-    return {
-        "patterns": plots.patterns(model, PLOTTED_PATTERN_COUNT, latitudes, longitudes),
-        "amplitudes": plots.amplitudes(model, PLOTTED_PATTERN_COUNT, frame_set.coordinates.times),
-        "scree": plots.scree(unrotated),
+    figures = {"patterns": plots.patterns(model, PLOTTED_PATTERN_COUNT, *grid, bootstrap=bootstrap)}
+    if args.maps:
+        figures[f"{args.maps}_maps"] = plots.patterns(
+            model, PLOTTED_PATTERN_COUNT, *grid, maps=args.maps, units=units
+        )
+    return figures | {
+        "amplitudes": plots.amplitudes(
+            model, PLOTTED_PATTERN_COUNT, times, units=None if args.scale else units
+        ),
+        "scree": plots.scree(model, bootstrap=bootstrap),
         "reconstruction": plots.reconstruction(
-            model, frame_set.frames, count, peak_index, latitudes, longitudes
+            model, frame_set.frames, count, peak_index, *grid, times=times, units=units
         ),
     }

@@ -3,15 +3,15 @@
 import os
 import re
 from argparse import Namespace
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 from ..core.arrays import Layout
 from ..core.errors import DataError
 from ..core.types import ArrayLike, Vector
 from ..decomposition.fields.eof import check_field_shape
 from ..decomposition.fields.grids import latitude_weights
-from ..io.dates import convert_to_years
 from ..io.images import find_georeference, read_images
 from ..io.netcdf import NetCDFField, read_netcdf_field
 from ..io.raster import Georeference
@@ -29,7 +29,7 @@ class Coordinates:
 
     latitudes: Vector | None
     longitudes: Vector | None
-    times: Vector | None
+    times: list[ArrayLike] | None  # Numbers or dates.
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,8 @@ def read_frames(args: Namespace) -> FrameSet:
         suffixes = ", ".join(NETCDF_SUFFIXES + IMAGE_SUFFIXES)
         raise ValueError(f"give one table, or files whose names end in {suffixes}")
     paths = args.latitudes, args.longitudes, args.times
-    axes = [_read_axis(path, args) if path else None for path in paths]
+    latitudes, longitudes = (_read_axis(path, args) if path else None for path in paths[:2])
+    axes = latitudes, longitudes, _read_times(args.times, args) if args.times else None
     read_source = _read_image_frames if kind == "images" else _read_table_frames
     frame_set = read_source(args, Coordinates(*axes))
 
@@ -134,6 +135,8 @@ def _read_table_frames(args: Namespace, coordinates: Coordinates) -> FrameSet:
             reason = f"a row of {row_size} does not fit a {layout.describe_shape()} grid"
             raise DataError(table.source, reason)
     frames = [layout.fold_values(row + [None] * (layout.size - min_size)) for row in rows]
+    if coordinates.times is None:
+        coordinates = replace(coordinates, times=_find_date_column(labels))
     notes = table.build_notes(format_count(len(rows), "frame"))
     return FrameSet(frames, layout.shape, coordinates, notes, [table.label_names, *labels])
 
@@ -160,13 +163,29 @@ def _read_netcdf_frames(args: Namespace) -> FrameSet:
     return FrameSet(field.data, shape, coordinates, notes, [], netcdf_field=field)
 
 
-def _read_axis(path: str, args: Namespace) -> Vector:
-    """Return one row or one column of numbers, or ISO dates as years."""
+def _find_date_column(labels: list[list[str]]) -> list[datetime] | None:
+    """Return the dates in the first label column that has a different ISO date in each row."""
+    for column in zip(*labels):
+        if len(set(column)) == len(column) and all(
+            re.match(DATE_PATTERN, cell.encode()) for cell in column
+        ):
+            with suppress(ValueError):  # A label need not be a date of this calendar.
+                return list(map(datetime.fromisoformat, column))
+    return None
+
+
+def _read_times(path: str, args: Namespace) -> list[ArrayLike]:
+    """Return ISO dates, or else numbers."""
     if os.path.isfile(path):  # A pipe can be read only once.
         with open(path, "rb") as file:
             date_strings = re.findall(DATE_PATTERN, file.read())
         if len(date_strings) > 1:
-            return [_convert_date(text.decode(), path) for text in date_strings]
+            return [_parse_date(text.decode(), path) for text in date_strings]
+    return _read_axis(path, args)
+
+
+def _read_axis(path: str, args: Namespace) -> Vector:
+    """Return one row or one column of numbers."""
     with open_side_table(path, args) as table:
         rows = table.read_samples("refuse").rows
     if len(rows) > 1 and len(rows[0]) > 1:
@@ -174,9 +193,8 @@ def _read_axis(path: str, args: Namespace) -> Vector:
     return [x for row in rows for x in row]
 
 
-def _convert_date(text: str, path: str) -> float:
+def _parse_date(text: str, path: str) -> datetime:
     try:
-        date = datetime.fromisoformat(text)
+        return datetime.fromisoformat(text)
     except ValueError as error:
         raise DataError(path, f"{text} is an impossible date: {error}")
-    return convert_to_years(date.astimezone(UTC) if date.tzinfo else date)

@@ -238,8 +238,10 @@ def _draw_figures(
 ) -> dict[str, plots.Figure]:
     figures = {}
     if is_ternary:
-        groups = select_group_labels(table, samples.labels)
-        figures["ternary"] = plots.ternary(samples.rows, analysis.end_members, table.names, groups)
+        name, groups = select_group_labels(table, samples.labels)
+        figures["ternary"] = plots.ternary(
+            samples.rows, analysis.end_members, table.names, groups, legend_title=name
+        )
     if analysis.factorization:
         figures["scree"] = plots.scree(analysis.factorization)
         figures["factors"] = plots.factors(analysis.factorization, table.names)

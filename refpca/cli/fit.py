@@ -5,6 +5,7 @@ __lazy_modules__ = [
     "refpca.cli.calibration",
     "refpca.cli.resampling",
     "refpca.cli.scores",
+    "refpca.decomposition.resampling.result",
     "refpca.io.models",
     "refpca.plots",
     "refpca.plots.pca_figures",
@@ -19,6 +20,7 @@ from os.path import basename, realpath
 from ..decomposition.model import PCAModel
 from ..decomposition.pca.estimator import PCA
 from ..decomposition.pca.solvers import SOLVERS
+from ..decomposition.resampling.result import Bootstrap
 from ..io.models import write_model
 from ..io.output import OutputFiles
 from ..io.tables import TableReader
@@ -177,7 +179,7 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
             moments_file.write(pca.get_moments().to_json() + "\n")
         if has_figures:
             title = f"PCA of {basename(table.source)}"
-            figures = draw_figures(model, table, spool, args)
+            figures = draw_figures(model, bootstrap, table, spool, args)
             if validation:
                 figures["cross_validation"] = draw_cross_validation(validation)
             write_figures(args, outputs, title, document, figures)
@@ -243,7 +245,11 @@ def describe_results(pca: PCA, model: PCAModel, args: Namespace) -> JSONObject:
 
 
 def draw_figures(
-    model: PCAModel, table: TableReader, spool: RowSpool, args: Namespace
+    model: PCAModel,
+    bootstrap: Bootstrap | None,
+    table: TableReader,
+    spool: RowSpool,
+    args: Namespace,
 ) -> dict[str, Figure]:
     """Return the figures of the model, and of the complete samples that have any weight."""
     if args.components and max(args.components) >= model.n_components_:
@@ -253,10 +259,14 @@ def draw_figures(
     numbered_names = [f"sample {row.number}" for row in rows]
     values = [row.values for row in rows]
     names = select_sample_names(labels) or numbered_names
+    legend_title, groups = select_group_labels(table, labels)
     figures = draw_pca_figures(
         model,
         values,
-        labels=select_group_labels(table, labels),
+        labels=groups,
+        legend_title=legend_title,
+        sample_weight=[float(row.weight) for row in rows],
+        bootstrap=bootstrap,
         sample_names=names,
         components=args.components,
         normalize=args.normalize,

@@ -69,10 +69,10 @@ def _generate_rules(command: str, args: Namespace) -> Iterator[Rule]:
                 yield ["seed"], "without --bootstrap"
             if not args.rotation:
                 yield ["normalize"], "without --rotation"
-            if not (args.output or args.json):
-                yield ["maps"], "without --output or --json"
+            if not (args.output or args.json or has_figures):
+                yield ["maps"], "without --output, --json, --report or --figures"
             if not has_figures:
-                yield ["times"], "without --report or --figures"
+                yield ["times", "units"], "without --report or --figures"
             if not has_figures and (args.shape or identify_input_kind(args) == "images"):
                 yield ["longitudes"], "without --report or --figures"
         case "bands" if not args.output:

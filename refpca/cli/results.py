@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..io.output import OutputFiles
 from ..io.tables import TableReader
+from ..io.tables.cells import convert_notation, find_decimal_marks, is_missing
 from ..plots import Figure
 from ..plots.report import render_report
 from ..reporting.document import Document
@@ -73,15 +74,25 @@ def prepend_notes(notes: Iterable[str], document: Document) -> Document:
     return Document(preface.blocks + document.blocks)
 
 
-def select_group_labels(table: TableReader, labels: Sequence[list[str]]) -> list[str] | None:
-    """Return the label column that colors the samples: one from --labels, or one of few groups."""
-    columns = dict(zip(table.selection.labels, map(list, zip(*labels))))
-    if columns and table.selection.explicit_labels:
-        return columns[table.selection.explicit_labels[0]]
-    for column in columns.values():
-        if 1 < len(set(column)) <= min(MAX_GROUPS, len(column) // 2):
-            return column
-    return None
+def select_group_labels(
+    table: TableReader, labels: Sequence[list[str]]
+) -> tuple[str | None, list[str] | None]:
+    """Return the name and the cells of a column from --labels, or else of one with few groups."""
+    columns = dict(zip(table.selection.labels, zip(table.label_names, zip(*labels))))
+    candidates = table.selection.explicit_labels or [
+        index
+        for index, (_, cells) in columns.items()
+        if 1 < len(set(cells)) <= min(MAX_GROUPS, len(cells) // 2)
+    ]
+    if not (columns and candidates):
+        return None, None
+    name, cells = columns[candidates[0]]
+    mark, distinct_cells = table.decimal_mark, set(cells)
+    texts = {cell: "" for cell in distinct_cells if is_missing(cell)}
+    if all(cell in texts or mark in find_decimal_marks(cell) for cell in distinct_cells):
+        texts |= {cell: convert_notation(cell, mark) for cell in distinct_cells - texts.keys()}
+        return name, [texts[cell] for cell in cells]
+    return name, list(cells)
 
 
 def select_sample_names(labels: Sequence[list[str]]) -> list[str] | None:

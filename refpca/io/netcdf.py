@@ -10,11 +10,10 @@ from types import ModuleType
 
 from ..core.errors import DataError
 from ..core.limits import MAX_CELLS, check_size_limit
-from ..core.types import ArrayLike, Vector
+from ..core.types import ArrayLike
 from ..decomposition.fields.eof import check_field_shape
 from ..decomposition.fields.grids import latitude_weights
 from ..reporting.formatting import format_list
-from .dates import convert_to_years
 from .extras import import_extra
 from .netcdf_values import read_values
 
@@ -39,7 +38,7 @@ class NetCDFField:
         data: an xarray DataArray, with NaN for each missing value, and undecoded times.
         latitudes, longitudes: the coordinates along one axis each, or None.
         is_regular_grid: whether latitude has an axis of its own, so that cos(latitude) is an area.
-        times: each frame's date in years or, if it has no date, its coordinate; or None.
+        times: each frame's cftime date or, if it has no date, its coordinate; or None.
         dates: each frame's date in ISO format, or None.
         empty_frame_count: the number of frames that were left out, since they have no value.
     """
@@ -48,7 +47,7 @@ class NetCDFField:
     latitudes: ArrayLike
     longitudes: ArrayLike
     is_regular_grid: bool
-    times: Vector | None
+    times: list[ArrayLike] | None
     dates: list[str] | None
     empty_frame_count: int
 
@@ -275,10 +274,10 @@ def _decode_dates(data: ArrayLike) -> ArrayLike:
         return None
 
 
-def _decode_times(data: ArrayLike) -> tuple[Vector | None, list[str] | None]:
+def _decode_times(data: ArrayLike) -> tuple[list[ArrayLike] | None, list[str] | None]:
     """Return the times and the dates of `NetCDFField`."""
     if (dates := _decode_dates(data)) is not None:
-        return list(map(convert_to_years, dates)), [x.isoformat() for x in dates]
+        return list(dates), [x.isoformat() for x in dates]
     time = data.dims[0]
     if time in data.coords and data[time].dtype.kind in "iuf":
         return data[time].to_numpy().tolist(), None

@@ -12,6 +12,7 @@ from .svg import Anchor, Figure, estimate_text_width, truncate_text
 LABEL_HEIGHT = 14
 DISTANCES = range(7, 200, 12)  # From a point to its label, in the order that they are tried.
 MAX_PREFERRED_DISTANCE = 45
+MAX_OBSTACLE_POINTS = 300
 ANGLE_OFFSETS = (0, 0.6, -0.6, 1.2, -1.2, 1.8, -1.8, 2.5, -2.5)  # From the preferred direction.
 
 
@@ -47,6 +48,11 @@ class Annotator:
             )
             self.obstacles.append(Box(x - 4, y - 4, 8, 8))
         self.draw_labels(origin, points, names, color)
+
+    def add_point_obstacles(self, points: Sequence[Point]) -> None:
+        """Keep later labels off the points, unless they are so many that none would be missed."""
+        if len(points) <= MAX_OBSTACLE_POINTS:
+            self.obstacles += [Box(x - 2, y - 2, 4, 4) for x, y in points]
 
     def add_segment_obstacles(self, start: Point, end: Point) -> None:
         """Keep later labels off a line segment."""

@@ -26,8 +26,9 @@ DIVERGING_SCALE: ColorScale = (
     (244, 165, 130),
     (178, 24, 43),
 )
+DARK_CELL_RATIO = 0.75  # Beyond this share of that scale's limit, marks and text are white.
 # From purple to green, with a luminance that rises throughout.
-ORDERED_SCALE: ColorScale = ((68, 1, 84), (59, 82, 139), (33, 145, 140), (140, 200, 60))
+ORDERED_SCALE: ColorScale = ((68, 1, 84), (59, 82, 139), (33, 145, 140), (115, 185, 60))
 GRAY_SCALE: ColorScale = ((0, 0, 0), (255, 255, 255))
 
 

@@ -76,7 +76,7 @@ def patterns(
                 field_set.flags[heading] = [low <= 0 <= high for low, high in intervals]
     figure = draw_fields(format_model_title(title, model.pca_model), field_set)
     if maps == "covariance":
-        figure.draw_caption("Each cell's covariance with the amplitude, scaled to unit variance.")
+        figure.draw_caption("Each cell's covariance with the standardized amplitude.")
     if bootstrap:
         figure.draw_caption(f"Dots: the pattern's {describe_intervals(bootstrap)} include 0.")
         add_unstable_caption(figure, bootstrap, len(fields))

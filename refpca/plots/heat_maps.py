@@ -15,7 +15,7 @@ from ..decomposition.pca.estimator import PCA
 from ..linalg.vectors import transpose_matrix
 from ..reporting.formatting import make_numbered_names
 from .arguments import convert_variable_names, format_model_title, get_model, is_oblique
-from .colors import FOREGROUND
+from .colors import DARK_CELL_RATIO, FOREGROUND
 from .curves import CurvePanel, draw_curve_panels, make_variable_axis
 from .geometry import Box, Interval
 from .names import convert_names
@@ -25,7 +25,6 @@ from .ticks import format_number
 
 MAX_HEAT_MAP_VARIABLES = 100
 MAX_VECTORS = 10
-DARK_CELL_RATIO = 0.75  # A value above this share of the color limit is written in white.
 
 
 class VectorPanel(NamedTuple):

@@ -1,5 +1,6 @@
 """Fields of any shape on one scale: as maps of a grid, as maps of stations, or as curves."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import batched, compress
@@ -7,7 +8,7 @@ from math import ceil, cos, prod, radians
 
 from ..core.types import Vector, VectorLike
 from .axes import Axes
-from .colors import BORDER, DIVERGING_SCALE, FOREGROUND, GRAY, format_scale_color
+from .colors import BORDER, DARK_CELL_RATIO, DIVERGING_SCALE, FOREGROUND, GRAY, format_scale_color
 from .coordinates import convert_latitudes, convert_longitudes, convert_station_longitudes
 from .curves import CurvePanel, draw_curve_panels, make_numeric_axis
 from .geometry import Box, Interval, Point, Size, enclose_values
@@ -86,17 +87,17 @@ def _mark_cells(
     height, width = len(rows), len(rows[0])
     row_step = ceil(MARK_SPACING * height / axes.box.height)
     column_step = ceil(MARK_SPACING * width / axes.box.width)
-    dots, minus_signs = [], []
+    marks: dict[Marker, list[Point]] = defaultdict(list)
     for i in range(row_step // 2, height, row_step):
         for j in range(column_step // 2, width, column_step):
+            color = "white" if abs(rows[i][j]) > DARK_CELL_RATIO * limit else FOREGROUND
             if flags and flags[i * width + j]:
-                dots.append((j, i))
+                marks[Marker(color)].append((j, i))
             elif rows[i][j] < -MARKED_RATIO * limit:
-                minus_signs.append((j, i))
-    axes.figure.draw_markers(axes.map_points(dots), FOREGROUND, 2)
-    axes.figure.draw_markers(
-        axes.map_points(minus_signs), FOREGROUND, 4, opacity=0.6, shape="minus"
-    )
+                marks[Marker(color, "minus")].append((j, i))
+    for (color, shape), cells in marks.items():
+        size = 2 if shape == "round" else 4
+        axes.figure.draw_markers(axes.map_points(cells), color, size, opacity=0.75, shape=shape)
 
 
 def _draw_layers(figure: Figure, field_set: FieldSet) -> None:
@@ -149,10 +150,10 @@ def _draw_station_markers(axes: Axes, positions: list[Point], values: Vector, li
     value_by_pixel = {}
     for (x, y), value in zip(axes.map_points(positions), values):
         value_by_pixel[round(x), round(y)] = value
-    layers: dict[str, list[Point]] = {}
+    layers: dict[str, list[Point]] = defaultdict(list)
     for pixel, value in value_by_pixel.items():
         color = format_scale_color(DIVERGING_SCALE, 0.5 + value / limit / 2)
-        layers.setdefault(color if value == value else GRAY, []).append(pixel)
+        layers[color if value == value else GRAY].append(pixel)
     axes.figure.draw_markers(value_by_pixel, BORDER, size + 1.5)
     for color, pixels in layers.items():
         axes.figure.draw_markers(pixels, color, size)

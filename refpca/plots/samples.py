@@ -95,7 +95,7 @@ def scores(
     plane = ScorePlane(get_model(model), rows, components, sample_names)
     plane.assign_labels(labels, legend_title, sample_weight)
     axes = plane.draw_samples(format_model_title("Scores", plane.model))
-    plane.label_outliers(axes, Annotator(axes.figure, axes.box))
+    plane.label_outliers(axes, plane.create_annotator(axes))
     return add_overlap_caption(axes.figure, plane.model)
 
 
@@ -130,7 +130,7 @@ def biplot(
     axes = plane.draw_samples(
         format_model_title("Biplot", plane.model), extent, 0.7 * measure_names(arrow_names)
     )
-    annotator = Annotator(axes.figure, axes.box)
+    annotator = plane.create_annotator(axes)
     annotator.draw_arrows(axes.map_point(0, 0), axes.map_points(tips), arrow_names)
     plane.label_outliers(axes, annotator)
 
@@ -207,7 +207,7 @@ class ScorePlane:
         x_label, y_label = (format_component_label(self.model, k) for k in self.components)
         axes.draw_frame(x_label, y_label)
         for color, ellipse in ellipses.items():
-            axes.figure.draw_line(axes.map_points(ellipse), color, dashed=True)
+            axes.figure.draw_line(axes.map_points(ellipse), color, 1.2, dashed=True)
         draw_point_cloud(axes, self.points, self.labeling)
         if ellipses:
             subject = "each group" if self.labeling.has_groups else "the model"
@@ -216,6 +216,12 @@ class ScorePlane:
                 "The samples farthest outside it are named."
             )
         return axes
+
+    def create_annotator(self, axes: Axes) -> Annotator:
+        """Return an annotator whose labels avoid the points."""
+        annotator = Annotator(axes.figure, axes.box)
+        annotator.add_point_obstacles(axes.map_points(self.points))
+        return annotator
 
     def label_outliers(self, axes: Axes, annotator: Annotator) -> None:
         """Name the samples that are farthest outside their own ellipses."""

@@ -22,6 +22,7 @@ from ..decomposition.model import PCAModel
 from ..decomposition.pca.cross_validation import CrossValidation
 from ..decomposition.pca.estimator import PCA
 from ..decomposition.resampling.result import Bootstrap
+from ..reporting.formatting import format_count
 from .arguments import convert_floats
 from .axes import Axes, create_axes
 from .colors import BLUE, BORDER, GRAY, RED, SHADE
@@ -67,9 +68,7 @@ def scree(model: Decomposition, *, bootstrap: Bootstrap | None = None) -> Figure
     figure = plot.draw_figure(len(ratios), f"share of the {quantity} (%)", groups)
 
     if bootstrap and bootstrap_bars is not None:
-        figure.draw_caption(
-            f"Error bars: {describe_intervals(bootstrap)}, over the total variance."
-        )
+        figure.draw_caption(f"Error bars: {describe_intervals(bootstrap)}.")
         add_unstable_caption(figure, bootstrap, MAX_COMPONENTS)
     elif bootstrap:
         figure.draw_caption("The bootstrap intervals are of the rotated variances, so not drawn.")
@@ -152,7 +151,7 @@ class ScreePlot:
         figure.draw_markers(points[: self.kept_count], BLUE, size, shape="box")
         figure.draw_markers(points[self.kept_count :], BORDER, size, shape="open ring")
         if omitted_count := len(self.percentages) - len(shares):
-            figure.draw_caption(f"Shares below 10⁻¹²%, which are not drawn: {omitted_count}.")
+            figure.draw_caption(f"Not drawn: {format_count(omitted_count, 'share')} below 10⁻¹²%.")
         return {"kept": Marker(BLUE, "box"), "not kept": Marker(BORDER, "open ring")}
 
 
@@ -250,7 +249,7 @@ def _create_spectrum_axes(title: str, count: int, y: Interval) -> tuple[Axes, li
     if count > MAX_COMPONENTS:
         title += f" (first {MAX_COMPONENTS} of {count})"
         count = MAX_COMPONENTS
-    axes = create_axes(title, Interval(0.4, count + 0.6), y)
+    axes = create_axes(title, Interval(0.4, count + 0.6), y, max(470, 12 * count))
     return axes, compute_ticks(Interval(1, count), 12, integers=True)
 
 

@@ -175,7 +175,7 @@ class Figure:
 
     def draw_caption(self, text: str) -> None:
         """Write a line below all that has been drawn."""
-        self.draw_text((14, self.height + 6), text, "start", color=BORDER)
+        self.draw_text((14, self.height + 9), text, "start", color=BORDER)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the SVG file atomically. Raise OSError, and change nothing, if that fails.

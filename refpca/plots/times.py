@@ -15,7 +15,7 @@ from .ticks import Tick, compute_ticks, format_number
 type Date = ArrayLike  # A `datetime`, or a cftime date, which has the same arithmetic.
 
 MINUTE, HOUR, DAY = 60, 3600, 86_400
-MONTH = 30.5 * DAY
+MONTH = 30 * DAY
 STEPS_IN_SECONDS = [
     *(count * unit for unit in (1, MINUTE) for count in (1, 2, 5, 10, 15, 30)),
     *(count * HOUR for count in (1, 2, 3, 6, 12)),

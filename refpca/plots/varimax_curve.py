@@ -15,6 +15,7 @@ from .arguments import validate_index_pair
 from .axes import create_axes
 from .colors import ORANGE, RED
 from .geometry import Interval, enclose_values
+from .markers import Marker
 from .svg import Figure
 from .ticks import Tick, format_number
 
@@ -51,7 +52,9 @@ def criterion(factors: TableLike, normalize: bool = True, pair: Sequence[int] = 
     axes.draw_frame("rotation angle (degrees)", "criterion", ticks)
     axes.draw_curve(curve, width=2)
     best_angle = degrees(compute_best_angle(vectors[first], vectors[second]))
-    for angle, color in (0.0, ORANGE), (best_angle, RED):
-        axes.figure.draw_markers([axes.map_point(angle, evaluate_criterion(angle))], color, 10)
-    axes.draw_legend({"start": ORANGE, f"best, {format_number(best_angle, '.1f')}°": RED})
+    start, best = Marker(ORANGE), Marker(RED, "diamond")
+    for angle, (color, shape) in (0.0, start), (best_angle, best):
+        point = axes.map_point(angle, evaluate_criterion(angle))
+        axes.figure.draw_markers([point], color, 10, shape=shape)
+    axes.draw_legend({"start": start, f"best, {format_number(best_angle, '.1f')}°": best})
     return axes.figure

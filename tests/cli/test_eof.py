@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from refpca.cli.eof_inputs import _read_axis
 from refpca.io.netpbm import encode_pgm
 from tests.decomposition.fields.test_eof import generate_frames
 from validation import reference
@@ -56,11 +55,18 @@ def test_latitudes_weight_the_frames_and_every_output_is_written(refpca_command)
     assert ">2002<" in Path("svg/amplitudes.svg").read_text()
 
 
-def test_an_axis_of_dates_keeps_the_time_of_day(tmp_path):
-    path = tmp_path / "times.csv"
-    path.write_text("2001-01-01\n2001-01-01 00:10\n2001-01-01T01:20:00+01:00\n")
-    minutes = [(year - 2001) * 365 * 1440 for year in _read_axis(str(path), None)]
-    assert minutes == approx([0, 10, 20])
+@pytest.mark.parametrize("source", ["--times t.csv f.csv", "dated.csv"])
+def test_figures_have_the_dates_the_units_and_the_maps(refpca_command, source):
+    dates = ["2001-01-01", "2001-01-01 00:10", "2001-01-01T01:20:00+01:00"]
+    rows = ["1,2", "2,4", "6,9"]
+    files = {"t.csv": "\n".join(dates), "f.csv": "\n".join(rows)}
+    files["dated.csv"] = "\n".join(["date,a,b", *map(",".join, zip(dates, rows))])
+    options = f"eof {source} --shape 1x2 --maps covariance --units <K> --figures svg"
+    refpca_command(*options.split(), files=files)
+    figures = {path.stem: path.read_text("utf-8") for path in Path("svg").iterdir()}
+    assert ">00:15<" in figures["amplitudes"] and ">EOF1 (&lt;K&gt;)<" in figures["amplitudes"]
+    assert ">Frame at 2001-01-01 00:20 and" in figures["reconstruction"]
+    assert ">covariance (&lt;K&gt;)<" in figures["covariance_maps"]
 
 
 def test_gaps_are_imputed_and_cells_are_scaled(refpca_command):

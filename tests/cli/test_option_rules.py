@@ -11,7 +11,7 @@ MOMENT_OPTIONS = "--no-center --weights=a --resume=a --save-moments=a"
 IGNORED_OPTIONS = {
     "eof f.nc": f"{TABLE_OPTIONS} --shape=3 --latitudes=a --times=a --channel=1 --alpha=mask",
     "eof a.png b.png": f"{TABLE_OPTIONS} --missing=0 --shape=3 --variable=v --longitudes=a",
-    "eof f.csv --shape=3": "--channel=1 --alpha=mask --time-dimension=t --no-weights "
+    "eof f.csv --shape=3": "--channel=1 --alpha=mask --time-dimension=t --no-weights --units=K "
     "--no-normalize --maps=covariance --times=a --longitudes=a --seed=1 --block-length=2",
     "bands a.png": "--bits=4 --format=png",
     "fit f.csv": "--no-normalize --whiten --components=2,3 --seed=1 --confidence=0.9",

@@ -140,5 +140,4 @@ def test_rotated_output_has_no_sampling_errors(refpca_command):
 def test_times_resolve_minutes_across_the_end_of_a_leap_year():
     write_field(time_units="minutes since 2000-12-31 23:59")
     times = read_netcdf_field(["f.nc"], None, None, []).times
-    steps = [b - a for a, b in pairwise(times)]
-    assert steps == approx([1 / (366 * 1440), 1 / (365 * 1440)], rel=1e-6)
+    assert [(b - a).total_seconds() for a, b in pairwise(times)] == [60, 60]

@@ -14,9 +14,9 @@ def get_texts(figure):
 
 def parse_points(element):
     """Return the vertices of a polyline, or the markers of a path, in pixels."""
-    source = element.get("points") or element.get("d").replace("h.01", "")
-    numbers = list(map(float, re.findall(r"-?[\d.]+", source)))
-    return list(zip(numbers[::2], numbers[1::2]))
+    pattern = r"(\S+),(\S+)" if element.get("points") else r"M(-?[\d.]+) (-?[\d.]+)"
+    pairs = re.findall(pattern, element.get("points") or element.get("d"))
+    return [(float(x), float(y)) for x, y in pairs]
 
 
 def find_lines(figure, **attributes):
@@ -31,6 +31,11 @@ def find_lines(figure, **attributes):
 def find_arrows(figure):
     """Return the (start, tip) of each arrow."""
     return [points[:2] for points in find_lines(figure, fill="#222")]
+
+
+def find_error_bars(figure):
+    """Return the (start, end) of each error bar."""
+    return [points[2:4] for points in find_lines(figure, stroke_width="1.1")]
 
 
 def convert_to_data(figure, points):

@@ -7,8 +7,9 @@ import refpca
 from refpca import plots
 from refpca.core.errors import DataError
 from refpca.decomposition.monitoring import ControlLimits
-from refpca.plots.colors import BLUE, GRAY, RED
+from refpca.plots.colors import BLUE, RED
 from refpca.plots.geometry import Interval
+from refpca.plots.spectra import BAR_COLORS
 from refpca.plots.ticks import compute_ticks
 from tests.plots.svg_parsing import (
     convert_to_data,
@@ -34,13 +35,13 @@ def test_scree_shows_shares_and_their_cumulative_sum(decompose):
     figure = plots.scree(decompose([[2, 0], [-2, 0], [0, 1], [0, -1]]))
     (curve,) = find_lines(figure, stroke=RED)
     assert convert_to_data(figure, curve) == [approx((1, 80), abs=0.1), approx((2, 100), abs=0.1)]
-    (kept,), (dropped,) = find_bars(figure, BLUE), find_bars(figure, GRAY)
+    (kept,), (dropped,) = (find_bars(figure, color) for color in BAR_COLORS)
     assert float(kept.get("height")) == approx(4 * float(dropped.get("height")))
 
 
 def test_parallel_analysis_counts_only_the_leading_excess():
     figure = plots.draw_parallel_analysis([3, 1.5, 1, 0.9], [1.4, 1.2, 1.1, 0.8])
-    (curve,) = find_lines(figure, stroke=RED)
+    curve, _ = find_lines(figure, stroke=RED)  # The second is in the legend.
     assert [y for _, y in convert_to_data(figure, curve)] == approx([1.4, 1.2, 1.1, 0.8], abs=0.01)
     assert get_texts(figure)[-1].endswith(": 2.")
     with pytest.raises(DataError, match="threshold: expected 2 values; got 1"):

@@ -10,7 +10,7 @@ from pytest import approx
 import refpca
 from refpca import plots
 from refpca.core.errors import DataError, ParameterError, SizeLimitError
-from refpca.plots.colors import BLUE, GRAY, RED
+from refpca.plots.colors import BLUE, GRAY
 from refpca.plots.pca_figures import draw_pca_figures
 from tests.plots.svg_parsing import (
     convert_to_data,
@@ -120,7 +120,7 @@ def test_named_samples_are_those_outside_the_mahalanobis_ellipse(model):
 def test_no_outlier_is_named_without_a_mean_or_a_variance(options):
     rows = ROWS if options else [[row[0], 3 * row[0]] for row in ROWS]
     figure = plots.scores(refpca.PCA(2, **options).fit(rows), rows)
-    assert not [x for x in find_elements(figure, "text") if x.get("fill") == RED]
+    assert not [x for x in find_elements(figure, "text") if x.text.startswith("sample ")]
     assert not find_lines(figure, stroke=GRAY)
 
 

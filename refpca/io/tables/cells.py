@@ -114,6 +114,11 @@ def quote_cell(cell: str) -> str:
     return repr(cell.strip()[:MAX_QUOTED_LENGTH])
 
 
+def convert_notation(cell: str, decimal_mark: str) -> str:
+    """Return a number with this decimal mark as text that `float` accepts."""
+    return cell.strip().translate(_TO_PYTHON_NOTATION[decimal_mark])
+
+
 def parse_number(cell: str, decimal_mark: str) -> float:
     """Return the nearest float, or an int if the cell is an integer that is too long for one.
 
@@ -125,7 +130,7 @@ def parse_number(cell: str, decimal_mark: str) -> float:
     """
     if decimal_mark not in find_decimal_marks(cell):
         raise _build_cell_error(cell, decimal_mark)
-    text = cell.strip().translate(_TO_PYTHON_NOTATION[decimal_mark])
+    text = convert_notation(cell, decimal_mark)
     number = float(text)
     if not isfinite(number):
         raise TableError(f"{quote_cell(cell)} is too large for a float")

@@ -121,10 +121,15 @@ class TableReader:
             self.row_count = len(rows)
             return build_matrix(rows, columns, variables, layout)
 
+    @property
+    def decimal_mark(self) -> str:
+        """That of the variables' cells."""
+        return self._parser.decimal_mark
+
     def build_notes(self, size: str = "") -> list[str]:
         """Return sentences on what was read and left out. `size` replaces "5 rows of 3 ..."."""
         formats = [self._records.format_name, "header" if self.has_header else "no header"]
-        if self._parser.decimal_mark == ",":
+        if self.decimal_mark == ",":
             formats.append("decimal commas")
         source = f"{self.source} ({', '.join(filter(None, formats))})"
         if size:
