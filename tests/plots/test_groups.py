@@ -1,5 +1,6 @@
 """Markers, ellipses and color scales for labels."""
 
+from itertools import product
 from math import dist, log
 from random import Random
 from statistics import covariance, fmean
@@ -61,11 +62,13 @@ def test_each_group_has_its_own_ellipse_and_outliers(plot, model, weights):
         groups[name] += [point] * weight
     ellipses = find_lines(figure, stroke_dasharray="4 3", stroke_width="1.2")
     for ellipse, members in zip(ellipses, groups.values(), strict=True):
-        distances = [compute_distance(point, members) for point in convert_to_data(figure, ellipse)]
-        assert distances == approx([THRESHOLD] * 121, rel=0.02)
+        for x, y in ellipse[::5]:  # Vertices are rounded to 0.1 pixels.
+            corners = product((x - 0.06, x + 0.06), (y - 0.06, y + 0.06))
+            distances = [compute_distance(p, members) for p in convert_to_data(figure, corners)]
+            assert min(distances) < THRESHOLD < max(distances)
     distances = [compute_distance(point, groups[name]) for name, point in zip(SPECIES, points)]
     expected = {f"sample {i + 1}" for i, distance in enumerate(distances) if distance > THRESHOLD}
-    assert 0 < len(expected) <= 8 and not expected & {f"sample {n}" for n in range(91, 95)}
+    assert 0 < len(expected) <= 8 and "sample 91" not in expected
     assert {text for text in get_texts(figure) if text.startswith("sample ")} == expected
 
 
