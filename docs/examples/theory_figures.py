@@ -47,17 +47,17 @@ def draw_rotated_axes(pca):
     axes.draw_frame("loading on PC1", "loading on PC2")
     origin = axes.map_point(0, 0)
     annotator = Annotator(axes.figure, axes.box)
-    legend = {"varimax": GREEN, "oblimin": RED}
-    for method, color in legend.items():
+    for method, color in ("varimax", GREEN), ("oblimin", RED):
         model = pca.rotated(method=method)
         # Each new axis is a unit vector in the plane: a row of Φ T.
-        for tip in axes.map_points(multiply_matrices(model.factor_correlation_, model.rotation_)):
+        tips = axes.map_points(multiply_matrices(model.factor_correlation_, model.rotation_))
+        for tip in tips:
             axes.figure.draw_arrow(origin, tip, color)
             annotator.add_segment_obstacles(origin, tip)
+        annotator.draw_labels(origin, tips, [method] * 2, color)
     variables = axes.map_points(zip(*pca.loadings_))
     axes.figure.draw_markers(variables, BLUE)
     annotator.label_points(origin, variables, TEST_NAMES)
-    axes.draw_legend(legend)
     return axes.figure
 
 

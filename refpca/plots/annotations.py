@@ -52,7 +52,7 @@ class Annotator:
     def add_point_obstacles(self, points: Sequence[Point]) -> None:
         """Keep later labels off the points, unless they are so many that none would be missed."""
         if len(points) <= MAX_OBSTACLE_POINTS:
-            self.obstacles += [Box(x - 2, y - 2, 4, 4) for x, y in points]
+            self.obstacles += [Box(x - 4, y - 4, 8, 8) for x, y in points]
 
     def add_segment_obstacles(self, start: Point, end: Point) -> None:
         """Keep later labels off a line segment."""

@@ -112,7 +112,8 @@ def _draw_vector_panels(
         _draw_heat_maps(figure, panels, list(map(truncate_text, variable_names)), quantity)
     else:
         curve_panels = [
-            CurvePanel(panel.heading or quantity, panel.vectors, panel.names) for panel in panels
+            CurvePanel(f"{quantity} {panel.heading}".strip(), panel.vectors, panel.names)
+            for panel in panels
         ]
         draw_curve_panels(figure, make_variable_axis(variable_names), curve_panels, height=200)
     return figure

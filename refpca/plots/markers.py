@@ -12,10 +12,9 @@ POLYGONS = {
     "ring": (12, 0, 0.48),
 }
 # The others are strokes, each given as its start (x, y) and its displacement, over the size.
-STROKES = {
+STROKES: dict[str, list[tuple[float, float, float, float]]] = {
     "cross": [(-0.45, -0.45, 0.9, 0.9), (-0.45, 0.45, 0.9, -0.9)],
     "plus": [(-0.6, 0, 1.2, 0), (0, -0.6, 0, 1.2)],
-    "error bar": [(0, -0.6, 0, 1.2), (-0.35, -0.6, 0.7, 0), (-0.35, 0.6, 0.7, 0)],
     "minus": [(-0.5, 0, 1, 0)],
 }
 GROUP_SHAPES = (

@@ -55,7 +55,7 @@ def format_frame_time(times: VectorLike, count: int, index: int) -> str:
     return _format_date(values[index], "minutes" if has_clock else "days")
 
 
-def _convert_times(times: VectorLike, count: int) -> list[Date]:
+def _convert_times(times: ArrayLike, count: int) -> list[Date]:
     """Return `count` floats, or `count` dates."""
     array = times.to_numpy() if hasattr(times, "to_numpy") else times
     items = list(islice(array, count + 1)) if hasattr(array, "__iter__") else []

@@ -124,7 +124,7 @@ class TableReader:
     @property
     def decimal_mark(self) -> str:
         """That of the variables' cells."""
-        return self._parser.decimal_mark
+        return self._parser.decimal_mark or "."
 
     def build_notes(self, size: str = "") -> list[str]:
         """Return sentences on what was read and left out. `size` replaces "5 rows of 3 ..."."""
