@@ -166,7 +166,7 @@ def _compute_north_bars(model: Decomposition) -> tuple[ErrorBars, list[list[int]
         for k, (ratio, variance, error) in enumerate(triples)
         if variance
     }
-    return bars, getattr(model, "degenerate_groups_", None) or []
+    return bars, model.degenerate_groups_ or []
 
 
 def _compute_bootstrap_bars(model: Decomposition, bootstrap: Bootstrap) -> ErrorBars | None:
