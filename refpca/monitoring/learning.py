@@ -3,8 +3,9 @@
 __lazy_modules__ = ["refpca.decomposition.pca.wide_solver"]
 
 from ..core.compat import MICROPYTHON, TYPE_CHECKING
+from ..core.floats import EPS
 from ..decomposition.axes import build_standardization
-from ..exact.rounding import round_sqrt_ratio
+from ..exact.rounding import round_ratio, round_sqrt_ratio
 from ..linalg.semidefinite import solve_semidefinite
 from ..stats.scatter import SumScatter
 from ..stats.sums import Sums
@@ -18,10 +19,19 @@ if TYPE_CHECKING:
     from ..stats.scatter import Scatter
 
 
-def find_unresolved_variables(scatter: Scatter, resolutions: Vector | None) -> list[int]:
-    """Return the indices of the variables that vary, but by less than their resolution."""
-    pairs = enumerate(zip(scatter.compute_variances(), resolutions or ()))
-    return [j for j, (variance, step) in pairs if 0 < round_sqrt_ratio(*variance) < step]
+def find_unresolved_variables(
+    scatter: Scatter, resolutions: Vector | None, epsilon: float = EPS
+) -> list[int]:
+    """Return the indices of the variables that vary by less than their resolution, or `epsilon`.
+
+    `epsilon` is relative to the mean. A constant that was read in two precisions varies that much.
+    """
+    indices = []
+    for j, variance in enumerate(scatter.compute_variances()):
+        rounding = epsilon * abs(round_ratio(*scatter.sample.means[j]))
+        if 0 < round_sqrt_ratio(*variance) < max(rounding, resolutions[j] if resolutions else 0):
+            indices.append(j)
+    return indices
 
 
 def build_scatter(sums: Sums, scale: bool, constant_indices: list[int]) -> Scatter:

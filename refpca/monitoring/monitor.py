@@ -6,6 +6,7 @@ from math import isfinite
 
 from ..core.compat import MICROPYTHON, TYPE_CHECKING, import_module
 from ..core.errors import DataError, NotFittedError, ParameterError
+from ..core.floats import EPS
 from ..core.formats import MONITOR_FORMAT
 from ..core.parameters import validate_flag, validate_integer, validate_probability, validate_real
 from ..stats.sums import add_row
@@ -61,6 +62,7 @@ class Monitor:
         self._width = 0
         self._labels: list[Label] | None = None
         self._sums: Sums | None = None  # Only while learning.
+        self._epsilon = EPS  # Of the least precise platform that has held the sums.
         self._scorer: RowScorer | None = None  # Only after it, as are the next three.
         self._spectrum: Vector = []
         self._calibration = Calibration()
@@ -118,7 +120,9 @@ class Monitor:
         self._check_learned_count(self._learned_count)
         sums: Any = self._sums
         resolutions = self.min_deviations
-        indices = find_unresolved_variables(build_scatter(sums, self.scale, []), resolutions)
+        indices = find_unresolved_variables(
+            build_scatter(sums, self.scale, []), resolutions, self._epsilon
+        )
         scatter = build_scatter(sums, self.scale, indices)
         scorer, spectrum = fit_scorer(scatter, self.n_components, resolutions)
         calibration = Calibration(self._learned_count)

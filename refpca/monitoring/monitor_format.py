@@ -36,6 +36,7 @@ def serialize_monitor(monitor: Monitor) -> dict[str, JSONValue]:
         "learned_count": monitor._learned_count,
         "abnormal_count": monitor._abnormal_count,
         "sums": monitor._sums and serialize_sums(monitor._sums),
+        "epsilon": format_ratio(get_integer_ratio(monitor._epsilon)),
         "model": None,
         "calibration": None,
     }
@@ -69,6 +70,8 @@ def deserialize_monitor(document: dict[str, JSONValue], location: str) -> Monito
         abnormal_count = monitor._abnormal_count = document["abnormal_count"]
         _require(type(learned_count) is int and type(abnormal_count) is int)
         _require(0 <= abnormal_count <= monitor.persistence)
+        epsilon = round_ratio(*parse_ratio(document["epsilon"]))
+        monitor._epsilon = max(monitor._epsilon, epsilon)
         if document["model"] is not None:
             monitor._check_learned_count(learned_count)
             _read_model(monitor, document["model"])
