@@ -8,6 +8,7 @@ from ..core.conversion import convert_series
 from ..core.parameters import validate_real
 from ..core.types import Vector, VectorLike
 from ..decomposition.monitoring import ControlLimits
+from .annotations import Annotator
 from .arguments import convert_floats
 from .axes import Axes, create_axes
 from .colors import BLUE, RED
@@ -82,9 +83,10 @@ def draw_outlier_map(
     outliers = [index for index, ratio in enumerate(ratios) if ratio > 1]
     pixels = axes.map_points(points[index] for index in outliers)
     figure.draw_markers(dict.fromkeys((round(u), round(v)) for u, v in pixels), RED)
-    for index in nlargest(MAX_NAMED_OUTLIERS, outliers, key=ratios.__getitem__):
-        u, v = axes.map_point(*points[index])
-        figure.draw_text((u + 6, v - 4), truncate_text(names[index]), "start")
+    named = nlargest(MAX_NAMED_OUTLIERS, outliers, key=ratios.__getitem__)
+    anchors = axes.map_points(points[index] for index in named)
+    texts = [names[index] for index in named]
+    Annotator(figure, axes.box).label_points(axes.map_point(0, 0), anchors, texts)
     figure.draw_caption(
         f"Limits for training rows, at a false alarm rate of {limits.false_alarm_rate:g}: "
         f"T² {format_number(t2_limit, '.4g')}, error {format_number(error_limit, '.4g')}. "
