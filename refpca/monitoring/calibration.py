@@ -15,6 +15,7 @@ from ..core.compat import TYPE_CHECKING, dot
 from ..core.errors import DataError
 from ..core.floats import check_overflow
 from ..decomposition.monitoring import ControlLimits
+from ..stats.serial_correlation import compute_autocorrelation
 from .scoring import find_invalid_variable
 
 if TYPE_CHECKING:
@@ -222,11 +223,6 @@ def check_row_count(count: float) -> None:
     """Raise DataError if so few held-out rows can give no limits."""
     if count < MIN_ROW_COUNT:
         raise DataError("", f"calibration needs at least {MIN_ROW_COUNT} rows; got {count}")
-
-
-def compute_autocorrelation(squared_step: float, variance: float) -> float:
-    """Return the lag-1 autocorrelation ρ, or 0 if it is negative: E step² = 2 (1 - ρ) variance."""
-    return max(1 - squared_step / (2 * variance), 0.0) if variance > 0 else 0.0
 
 
 def approximate_student_quantile(probability: float, freedom: float) -> float:

@@ -13,11 +13,13 @@ n - ddof. It is held in one of three forms:
 __lazy_modules__ = ["refpca.exact.rank"]
 
 from ..core.compat import (
+    INFINITY,
     ROWS_PER_BLOCK,
     TYPE_CHECKING,
     bit_length,
     collect_garbage_early,
     dot,
+    hypot,
     isqrt,
 )
 from ..core.errors import DataError
@@ -31,17 +33,19 @@ from ..exact.integers import (
 )
 from ..exact.products import compute_inner_products
 from ..exact.rank import compute_rank
-from ..exact.rounding import round_ratio
-from .sums import add_block, subtract_ddof
+from ..exact.rounding import round_ratio, round_sqrt_ratio
+from .sums import add_block, measure_steps, subtract_ddof
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from ..core.conversion import RowStream
     from ..core.types import IntegerRows, Label, Number, NumberRows, Ratio, Vector
-    from .sums import Sums
+    from .sums import Steps, Sums
 
 ROOT_BITS = PRECISION + 27  # Of an irrational factor, such as 1/√variance: far beyond a float's.
+MIN_STEP_COUNT = 20  # Fewer steps cannot tell correlated rows from independent ones.
+MAX_STEP_COLUMNS = 128  # Of a wide table, the steps of at most this many columns are measured.
 
 
 def compute_scatter(
@@ -190,6 +194,30 @@ class Scatter:
         matrix = self.columns or mirror_lower_triangle(self.compute_lower_triangle())
         return compute_rank(matrix, self.max_rank)
 
+    def estimate_autocorrelation(self) -> float:
+        """Return the lag-1 autocorrelation ρ of the rows, or 0 if it is unknown. CPython only.
+
+        For a stationary variable, E step² = 2 (1 - ρ) variance. Each variable has the weight that
+        it has in the matrix to decompose.
+        """
+        try:
+            steps, deviations = self._measure_steps()
+        except OverflowError:
+            return 0.0
+        if not steps or steps[0] < MIN_STEP_COUNT:
+            return 0.0
+        step_count, norms = steps
+        if self.scale:
+            norms = [norm / deviation for norm, deviation in zip(norms, deviations) if deviation]
+            deviations = [1.0] * len(norms)
+        ratio = hypot(*norms) / (hypot(*deviations) or 1.0)
+        is_resolved = 0 < ratio < INFINITY  # Else the rows are constant, at least as floats.
+        return 1 - ratio * ratio / (2 * step_count) if is_resolved else 0.0
+
+    def _measure_steps(self) -> tuple[Steps | None, Vector]:
+        """Return the steps if they are known, and the standard deviations in the same unit."""
+        return None, []
+
 
 class SumScatter(Scatter):
     """The scatter of the rows behind exact `sums`. Only weighted rows need `distinct_count`."""
@@ -223,6 +251,10 @@ class SumScatter(Scatter):
         compute_entry = self.sums.compute_centered_product
         return [[compute_entry(i, j) for j in range(i + 1)] for i in range(self.width)]
 
+    def _measure_steps(self) -> tuple[Steps | None, Vector]:
+        variances = [self.sums.compute_covariance(j, j, 0) for j in range(self.width)]
+        return self.sums.steps, [round_sqrt_ratio(*variance) for variance in variances]
+
 
 class ColumnScatter(Scatter):
     """The scatter of the centered `columns`, whose inner products are S."""
@@ -242,6 +274,16 @@ class ColumnScatter(Scatter):
 
     def compute_lower_triangle(self) -> IntegerRows:
         return compute_inner_products(self.columns, self.columns, lower=True)
+
+    def _measure_steps(self) -> tuple[Steps | None, Vector]:
+        n = len(self.columns[0])
+        if not self.is_exact or self.sample.row_count != n:  # The rows have weights.
+            return None, []
+        indices = range(0, self.width, 1 + self.width // MAX_STEP_COLUMNS)
+        columns = [[x / self.denominators[j] for x in self.columns[j]] for j in indices]
+        means = [sum(z) / n for z in columns]
+        norms = [hypot(*[x - mean for x in z]) for z, mean in zip(columns, means)]
+        return measure_steps(columns), [norm / n**0.5 for norm in norms]
 
 
 def compute_scatter_from_rows(

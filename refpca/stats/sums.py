@@ -9,12 +9,15 @@ from ..exact.products import compute_inner_products
 from ..exact.rounding import round_ratio, round_sqrt_ratio
 
 if not MICROPYTHON:
-    from .steps import Steps, measure_steps, merge_steps
+    from math import dist, hypot
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from ..core.types import IntegerRows, Matrix, Number, NumberRows, Ratio
+    from ..core.types import IntegerRows, Matrix, Number, NumberRows, Ratio, Vector
+
+    # Between successive rows: the number of steps, and √Σ step² of each column, in floats.
+    Steps = tuple[int, Vector]
 
 WEIGHT_ROUNDING_BITS = 17  # A sum of single-precision weights is accurate to this many bits.
 MIN_BLOCK_ROWS = 6  # On CPython, fewer rows are added faster one at a time.
@@ -178,7 +181,7 @@ def add_sums(left: Sums | None, right: Sums, sign: int = 1) -> Sums:
     if left is None:
         return right
     if not MICROPYTHON:
-        steps = merge_steps(left.steps, right.steps if sign > 0 else None)
+        steps = _merge_steps(left.steps, right.steps if sign > 0 else None)
     if left.denominators != right.denominators:
         pairs = zip(left.denominators, right.denominators)
         denominators = tuple(map(compute_common_denominator, pairs))
@@ -197,6 +200,21 @@ def add_sums(left: Sums | None, right: Sums, sign: int = 1) -> Sums:
     if not MICROPYTHON:
         result.steps = steps
     return result
+
+
+def measure_steps(columns: Sequence[Sequence[Number]]) -> Steps | None:
+    """Return the steps between successive rows, or None if a value is beyond the floats."""
+    try:
+        return len(columns[0]) - 1, [dist(column[1:], column[:-1]) for column in columns]
+    except OverflowError:
+        return None
+
+
+def _merge_steps(left: Steps | None, right: Steps | None) -> Steps | None:
+    """Return the steps of two runs of rows, of which either may be unknown."""
+    if left and right:
+        return left[0] + right[0], list(map(hypot, left[1], right[1]))
+    return left or right
 
 
 def reorder_columns(sums: Sums, order: list[int]) -> Sums:

@@ -35,16 +35,13 @@ from ...core.parameters import (
 from ...reporting.document import Document
 from ...reporting.formatting import format_count
 from ...stats.moments import Moments, build_moments
-from ...stats.scatter import compute_scatter
+from ...stats.scatter import MIN_STEP_COUNT, compute_scatter
 from ...stats.sums import round_count
 from ..axes import build_principal_axes, build_standardization
 from ..estimator import Estimator, forward_to_model
 from ..model import PCAModel
 from .selection import select_component_count
 from .solvers import SOLVERS
-
-if not MICROPYTHON:
-    from ...stats.autocorrelation import is_strongly_autocorrelated
 
 if TYPE_CHECKING:
     from typing import Self
@@ -54,6 +51,10 @@ if TYPE_CHECKING:
     from ...stats.sums import Sums
 
 PARAMETER_NAMES = ("n_components", "center", "scale", "ddof", "whiten", "solver", "min_variance")
+
+# When rows count as too correlated in time for the formulas for control limits.
+STRONG_AUTOCORRELATION = 0.7
+AMPLE_COUNT = 1000  # So many independent rows determine a model, however slow the signals are.
 
 
 @forward_to_model(PCAModel)
@@ -289,8 +290,10 @@ def fit_pca_model(scatter: Scatter, options: PCAOptions) -> PCAModel:
     total_weight = scatter.sample.total_weight
     n_samples = round_count(total_weight) if total_weight else None
     model = PCAModel(build_standardization(scatter), axes, spectrum, n_samples, options.whiten)
-    if not MICROPYTHON and is_strongly_autocorrelated(scatter):
-        model.training_kind = "autocorrelated"
+    if not MICROPYTHON and n_samples and n_samples > MIN_STEP_COUNT:
+        rho = scatter.estimate_autocorrelation()
+        if rho > STRONG_AUTOCORRELATION and n_samples * (1 - rho) / (1 + rho) < AMPLE_COUNT:
+            model.training_kind = "autocorrelated"
     return model
 
 
