@@ -103,7 +103,7 @@ def draw_rim_labels(
     order = sorted(range(len(points)), key=lambda j: sin(angles[j]))
     for side in -1, 1:
         indices = [j for j in order if (1 if cos(angles[j]) >= 0 else -1) == side]
-        offsets = _adjust_offsets([radius * sin(angles[j]) for j in indices], radius)
+        offsets = _separate_offsets([radius * sin(angles[j]) for j in indices], radius)
         for j, dy in zip(indices, offsets):
             x = center[0] + side * (4 + sqrt(max(0, radius * radius - dy * dy)))
             y = center[1] + dy
@@ -112,7 +112,7 @@ def draw_rim_labels(
             figure.draw_text((x, y + 4), truncate_text(names[j]), anchor, outlined=True)
 
 
-def _adjust_offsets(offsets: list[float], limit: float) -> list[float]:
+def _separate_offsets(offsets: list[float], limit: float) -> list[float]:
     """Move ascending offsets within ±limit apart, until they differ by LABEL_HEIGHT."""
 
     def push_forward(values: list[float]) -> list[float]:

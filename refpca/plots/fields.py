@@ -20,7 +20,7 @@ from .curves import CurvePanel, draw_curve_panels
 from .intervals import add_unstable_caption, check_bootstrap, describe_intervals
 from .maps import FieldSet, draw_fields
 from .raster import compute_color_limit
-from .svg import Figure, truncate_text
+from .svg import Figure, estimate_text_width, truncate_text
 from .times import format_frame_time, make_time_axis
 
 
@@ -66,7 +66,8 @@ def patterns(
         format_component_label(model.pca_model, k, f"EOF{k + 1}"): _flatten_frame(frame)
         for k, frame in enumerate(frames[: validate_integer("count", count, 1)])
     }
-    field_set = FieldSet(fields, model.field.mask.layout.shape, quantity, latitudes, longitudes)
+    shape, limit = model.field.mask.layout.shape, 1.0 if maps == "correlation" else None
+    field_set = FieldSet(fields, shape, quantity, latitudes, longitudes, limit=limit)
     if bootstrap:
         check_bootstrap(bootstrap, model.explained_variance_)
         for k, heading in enumerate(fields):
@@ -146,7 +147,7 @@ def amplitudes(
         for number, values in enumerate(series, 1)
     ]
     figure = Figure(format_model_title("EOF amplitudes", model.pca_model))
-    draw_curve_panels(figure, axis, panels, height=110)
+    draw_curve_panels(figure, axis, panels, max(110, estimate_text_width(panels[-1].label)))
     return figure
 
 

@@ -37,6 +37,11 @@ class FieldSet:
     latitudes: VectorLike
     longitudes: VectorLike
     flags: dict[str, list[bool]] = field(default_factory=dict)
+    limit: float | None = None
+
+    def choose_color_limit(self) -> float:
+        """Return `limit`, or else a magnitude that few of the values exceed."""
+        return self.limit or compute_color_limit(self.fields.values(), CLIPPED_RATIO)
 
 
 def draw_fields(title: str, field_set: FieldSet) -> Figure:
@@ -67,7 +72,7 @@ def _draw_grids(figure: Figure, field_set: FieldSet, column_count: int, side: fl
         y_interval = Interval(y_interval.high, y_interval.low)
 
     grids = field_set.fields
-    limit = compute_color_limit(grids.values(), CLIPPED_RATIO)
+    limit = field_set.choose_color_limit()
     boxes = _place_panels(figure, list(grids), size, column_count)
     for box, (heading, values) in zip(boxes, grids.items()):
         rows = list(batched(values, len(x.values), strict=True))
@@ -131,7 +136,7 @@ def _draw_stations(figure: Figure, field_set: FieldSet) -> None:
     parallel_scale = abs(cos(radians(sum(y_interval) / 2)))  # A degree of longitude, in latitude.
     size = fit_panel_size(parallel_scale * x_interval.length, y_interval.length, MAP_SIDE)
     fields = list(field_set.fields.values())
-    limit = compute_color_limit(fields, CLIPPED_RATIO)
+    limit = field_set.choose_color_limit()
     boxes = _place_panels(figure, list(field_set.fields), size, column_count=2)
     positions = list(zip(x.values, y.values))
     for box, (heading, values) in zip(boxes, field_set.fields.items()):

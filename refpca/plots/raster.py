@@ -50,7 +50,7 @@ def draw_color_bar(
             color = format_scale_color(DIVERGING_SCALE, fraction)
             figure.draw_line(triangle, BORDER, fill=color)
     label_width = draw_scale_key(figure, box, Interval(-limit, limit), DIVERGING_SCALE)
-    figure.draw_vertical_text((box.right + 22 + label_width, box.center[1]), label)
+    figure.draw_vertical_text((box.right + 26 + label_width, box.center[1]), label)
 
 
 def draw_scale_key(figure: Figure, box: Box, limits: Interval, scale: ColorScale) -> float:

@@ -27,7 +27,7 @@ from .colors import BORDER, GRAY
 from .ellipses import COVERAGE, OUTLIER_THRESHOLD, NormalDistribution, fit_normal_distribution
 from .geometry import Point
 from .names import convert_names, convert_texts
-from .point_cloud import Labeling, check_point_count, draw_point_cloud
+from .point_cloud import MAX_MARKERS, Labeling, check_point_count, draw_point_cloud
 from .svg import Figure, measure_names, truncate_text
 
 MAX_ARROWS = 15
@@ -206,9 +206,11 @@ class ScorePlane:
         axes = create_equal_axes(title, extent, label_width=label_width)
         x_label, y_label = (format_component_label(self.model, k) for k in self.components)
         axes.draw_frame(x_label, y_label)
-        for color, ellipse in ellipses.items():
-            axes.figure.draw_line(axes.map_points(ellipse), color, 1.2, dashed=True)
         draw_point_cloud(axes, self.points, self.labeling)
+        for color, ellipse in ellipses.items():
+            if len(self.points) > MAX_MARKERS:  # A density has the same color as its ellipse.
+                axes.figure.draw_line(axes.map_points(ellipse), "white", 3)
+            axes.figure.draw_line(axes.map_points(ellipse), color, 1.2, dashed=True)
         if ellipses:
             subject = "each group" if self.labeling.has_groups else "the model"
             axes.figure.draw_caption(

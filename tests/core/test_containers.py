@@ -199,7 +199,7 @@ CALLS = {
 }
 NAMES_WITHOUT_DATA = """load save oracle.ProvedEigen oracle.ProvedSVD oracle.Report
     plots.Figure plots.scree plots.loadings plots.factors plots.draw_correlation_circle
-    plots.draw_loading_curves"""
+    plots.draw_loading_curves plots.draw_loading_intervals plots.draw_cross_validation"""
 
 
 def test_every_public_name_is_covered():

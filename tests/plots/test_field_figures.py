@@ -1,6 +1,7 @@
 import io
 from base64 import b64decode
 from math import nan
+from statistics import correlation, covariance, stdev
 
 import pytest
 from pytest import approx
@@ -39,6 +40,25 @@ def test_map_has_north_up_zero_white_and_a_gray_mask(latitudes):
     assert second_row[0][0] > 2 * second_row[0][2] and second_row[1] == GRAY
     heights = {x.text: float(x.get("y") or 0) for x in find_elements(figure, "text")}
     assert heights["10°N"] < heights["0°"]
+
+
+def test_covariance_and_correlation_maps_have_the_colors_of_their_keys():
+    frames = [[[3 * t, -t + u]] for t, u in [(1, 0), (-1, 0), (0, 1), (0, -1)]]
+    eof = refpca.EOF(1).fit(frames)
+    amplitudes = [row[0] for row in eof.amplitudes_]
+    cells = [[frame[0][j] for frame in frames] for j in range(2)]
+    for maps, expected in {
+        "covariance": [covariance(x, amplitudes) / stdev(amplitudes) for x in cells],
+        "correlation": [correlation(x, amplitudes) for x in cells],
+    }.items():
+        figure = plots.patterns(eof, maps=maps, units="K")
+        key, box = [row[0] for row in decode_raster(figure, 1)], find_elements(figure, "image")[1]
+        rows = {x.text: float(x.get("y") or 0) - 4 for x in find_elements(figure, "text")}
+        center = float(box.get("y")) + float(box.get("height")) / 2
+        for color, value in zip(decode_raster(figure)[0], expected):
+            offset = value * (rows["1"] - center) / float(box.get("height"))
+            assert color == approx(key[round(64 + 128 * offset)], abs=3)
+        assert ("covariance (K)" in rows) == (maps == "covariance")
 
 
 def test_longitudes_continue_across_the_date_line():
