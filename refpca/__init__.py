@@ -39,6 +39,7 @@ _MODULES = {
     "PCA": "decomposition.pca.estimator",
     "FactorAnalysis": "decomposition.factors.estimator",
     "compute_kmo": "decomposition.factors.factorability",
+    "compute_polychoric_matrix": "stats.polychoric",
     "run_bartlett_test": "decomposition.factors.factorability",
     "run_parallel_analysis": "decomposition.factors.parallel_analysis",
     "impute_missing": "decomposition.pca.imputation",

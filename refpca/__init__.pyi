@@ -66,6 +66,7 @@ from .stats.descriptive import mean as mean
 from .stats.descriptive import std as std
 from .stats.descriptive import variance as variance
 from .stats.moments import Moments as Moments
+from .stats.polychoric import compute_polychoric_matrix as compute_polychoric_matrix
 
 __version__: str
 

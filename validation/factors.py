@@ -123,6 +123,15 @@ def check_fit_indices(data_directory):
         yield Measurement(f"difference from R on {name}: {', '.join(INDEX_KEYS)}", error, 1e-6)
 
 
+def check_polychoric_matrix(data_directory):
+    """Compare with psych's polychoric(correct=0, smooth=FALSE, global=FALSE) on complete rows."""
+    result = run_command("efa", data_directory / "classic/bfi.csv", "-k", 5, "--polychoric")
+    matrix = result["polychoric_matrix"]
+    actual = [matrix[0][1], matrix[1][2], *refpca.eigen(matrix)[0][:3]]
+    error = compute_max_difference(actual, [-0.4211, 0.5730, 5.725, 2.960, 2.294])
+    yield Measurement("difference from psych on bfi: polychoric correlations", error, 5e-4)
+
+
 def check_personality_traits(data_directory):
     """Each of the 25 items is named for its trait, by its first letter."""
     path = data_directory / "classic/bfi.csv"

@@ -1,6 +1,7 @@
 """`refpca efa`: exploratory factor analysis, with what a paper reports of it."""
 
 __lazy_modules__ = [
+    "refpca.stats.polychoric",
     "refpca.cli.resampling",
     "refpca.decomposition.resampling.bootstrap",
     "refpca.decomposition.resampling.result",
@@ -9,6 +10,7 @@ __lazy_modules__ = [
 import os
 import warnings
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from math import isnan
 
 from .. import plots
@@ -32,6 +34,7 @@ from ..io.output import OutputFiles
 from ..io.tables import Row, TableReader
 from ..reporting.formatting import format_count
 from ..stats.descriptive import correlation_matrix, mean, std
+from ..stats.polychoric import compute_polychoric_matrix
 from .inputs import add_column_names, open_table
 from .options import (
     add_covariance_option,
@@ -78,6 +81,7 @@ def configure_parser(parser: ArgumentParser) -> None:
     add_covariance_option(parser)
     add("--n-samples", type=int, metavar="N", help="the number of rows behind the correlations")
     add("--pairwise", action="store_true", help="use incomplete rows for the pairs that they have")
+    add("--polychoric", action="store_true", help="take the columns as ordinal items")
     add("--scores", metavar="FILE", help="write the regression scores as CSV")
     add_result_options(parser)
     add_resampling_options(parser)
@@ -92,25 +96,38 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
         raise ValueError("give -k, or --n-samples so that parallel analysis can choose it")
     if args.covariance and args.bootstrap:
         raise ValueError("--bootstrap needs all the rows, which --covariance does not give")
+    if args.polychoric and args.scores:
+        raise ValueError(
+            "--scores needs the normal variables behind the categories, which --polychoric does "
+            "not observe: omit one of them"
+        )
     has_figures = bool(args.report or args.figures)
     outputs.protect_inputs(args.file)
     with open_table(args.file, args) as table:
         scores_file = args.scores and outputs.open_file(args.scores)
         check_variable_count(0, len(table.names))
         correlations, rows = read_correlations(table, args)
+        values = [row.values for row in rows if not row.is_dropped]
+        # The tests and the parallel analysis hold for Pearson's correlations only.
         diagnostics = Diagnostics(correlations, args.seed, args.k is None or has_figures)
         n_factors = diagnostics.choose_factor_count() if args.k is None else args.k
+        correlate: Callable[..., Correlations] | None = None
+        if args.polychoric:
+            correlate = correlate_ordinal_items
+            correlations = correlate(values, table.names)
+        elif args.pairwise:
+            correlate = correlate_pairwise
         model = fit_factor_model(correlations, n_factors, args.method)
         bootstrap = None
         if args.bootstrap:
-            values = [row.values for row in rows if not row.is_dropped]
-            correlate = correlate_pairwise if args.pairwise else None
             options = build_bootstrap_options(args)
             bootstrap = resample_factors(model, args.method, values, options, correlate=correlate)
         if args.rotation:
             model = model.rotated(args.normalize, method=args.rotation)
 
-        notes = table.build_notes() + build_method_notes(model, args)
+        notes = table.build_notes() + build_method_notes(model, diagnostics.n_samples, args)
+        if args.polychoric and (eigenvalue := correlations.negative_eigenvalue):
+            notes.append(f"The polychoric matrix is indefinite: an eigenvalue is {eigenvalue:.3g}.")
         document = prepend_notes(notes + diagnostics.format_sentences(model), model.summary())
         if bootstrap:
             document.blocks += bootstrap.summary().blocks
@@ -124,6 +141,8 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
         return CommandResult(document.text())
     fields = get_attributes(model, MODEL_ATTRIBUTES) | diagnostics.describe_results()
     fields |= {"method": args.method, "rotation": args.rotation, "normalize": args.normalize}
+    if args.polychoric:
+        fields |= {"n_samples": diagnostics.n_samples, "polychoric_matrix": correlations.matrix}
     if bootstrap:
         fields |= describe_bootstrap(bootstrap)
     return CommandResult(format_json(fields | describe_table(table) | {"notes": notes}))
@@ -135,7 +154,8 @@ def read_correlations(table: TableReader, args: Namespace) -> tuple[Correlations
         named_matrix = add_column_names(table.read_matrix(), table)
         return convert_correlation_matrix(named_matrix, args.n_samples), []
     if not args.pairwise:
-        rows = list(table.read_rows(include_dropped=True)) if args.scores or args.bootstrap else []
+        keeps_rows = args.scores or args.bootstrap or args.polychoric
+        rows = list(table.read_rows(include_dropped=True)) if keeps_rows else []
         stream = (row.values for row in rows or table.read_rows() if not row.is_dropped)
         return correlate_rows(add_column_names(stream, table)), rows
 
@@ -158,6 +178,13 @@ def correlate_pairwise(
     return convert_correlation_matrix(named_matrix, n_samples, means, deviations)
 
 
+def correlate_ordinal_items(values: Matrix, names: list[str] | None = None) -> Correlations:
+    """Return the polychoric correlations, without n: the χ² test would reject far too often."""
+    with warnings.catch_warnings(action="ignore", category=IndefiniteMatrixWarning):
+        matrix = compute_polychoric_matrix(Container(values, (), (None, names)), pairwise=True)
+    return convert_correlation_matrix(Container(matrix, (), (None, names)), None)
+
+
 def count_fewest_pairs(values: Matrix) -> int:
     """Return the smallest number of rows that any two columns have in common."""
     masks = [int.from_bytes(bytes(not isnan(x) for x in column)) for column in zip(*values)]
@@ -173,6 +200,7 @@ class Diagnostics:
     def __init__(self, correlations: Correlations, seed: int, simulates: bool) -> None:
         matrix = correlations.matrix
         self.variable_count = len(matrix)
+        self.n_samples = correlations.n_samples
         self.negative_eigenvalue = correlations.negative_eigenvalue
         self.kmo = None
         if not self.negative_eigenvalue:
@@ -221,13 +249,18 @@ class Diagnostics:
         return {key: result and vars(result) for key, result in results.items()}
 
 
-def build_method_notes(model: FactorModel, args: Namespace) -> list[str]:
+def build_method_notes(model: FactorModel, n_samples: float | None, args: Namespace) -> list[str]:
     """Return sentences on the choices that were made."""
     notes = []
     if args.pairwise:
         source = "the fewest rows of any pair" if args.n_samples is None else "as given"
-        notes.append(f"Pairwise correlations. The tests use n = {model.n_samples_}, {source}.")
-    if model.n_samples_ is None:
+        notes.append(f"Pairwise correlations. The tests use n = {n_samples}, {source}.")
+    if args.polychoric:
+        notes.append(
+            "The factors fit polychoric correlations, for which χ², RMSEA, TLI and BIC are not "
+            "valid. The KMO measure, Bartlett's test and parallel analysis use Pearson's."
+        )
+    if n_samples is None:
         notes.append("The tests and the parallel analysis need --n-samples.")
     if args.k is None:
         notes.append(f"Without -k, parallel analysis chose k = {model.n_factors_}.")

@@ -56,7 +56,7 @@ def _generate_rules(command: str, args: Namespace) -> Iterator[Rule]:
                 yield ["k"], "with --unmix, which uses every end member in its file"
         case "efa":
             if args.covariance:
-                yield ["scores", "pairwise"], "with --covariance"
+                yield ["scores", "pairwise", "polychoric"], "with --covariance"
             elif not args.pairwise:
                 yield ["n_samples"], "without --covariance or --pairwise"
             if not args.rotation:

@@ -1,4 +1,5 @@
 import csv
+import json
 
 import pytest
 from pytest import approx
@@ -114,3 +115,38 @@ def test_indefinite_matrix_has_principal_axes_and_parallel_analysis_only(run_efa
     assert result["loadings"] == [approx([0.942, 0.844, 0.651, 0.583], abs=5e-4)]
     assert result["kmo"] is result["bartlett"] is None
     assert result["parallel_analysis"]["n_components"] == 1
+
+
+ITEMS = [[(x > -0.5) + (x > 1) for x in row[:6]] for row in ROWS]
+
+
+@pytest.mark.parametrize("options", [[], ["--pairwise"]])
+def test_polychoric_factors_fit_that_matrix_without_the_chi_square_test(run_efa, options):
+    rows = [["", *ITEMS[0][1:]], *ITEMS[1:]]
+    result = json.loads(run_efa("--polychoric", "--json", *options, rows=rows).out)
+    used_rows = [[None, *ITEMS[0][1:]]] * len(options) + ITEMS[1:]
+    matrix = refpca.compute_polychoric_matrix(used_rows, pairwise=True)
+    expected = refpca.FactorAnalysis(2).fit_covariance(matrix).rotated()
+    assert compute_max_difference(result["loadings"], expected.loadings_) < 1e-9
+    assert [result[key] for key in ("chi_square", "rmsea", "tli", "bic")] == [None] * 4
+    assert (result["rmsr"], result["n_samples"]) == (approx(expected.rmsr_), 299)
+
+
+def test_polychoric_bootstrap_surrounds_the_polychoric_variance(run_efa):
+    arguments, rows = ["-k", "1", "--json"], [row[:4] for row in ITEMS]
+    pearson = json.loads(run_efa(*arguments, rows=rows).out)["explained_variance"][0]
+    arguments += ["--polychoric", "--bootstrap", "40", "--confidence", "0.8", "--jobs", "2"]
+    variance = json.loads(run_efa(*arguments, rows=rows).out)["bootstrap"]["explained_variance"]
+    assert pearson < variance["low"][0] < variance["estimate"][0] < variance["high"][0]
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ([], "column 'a1': an ordinal item has 2 to 20 distinct values; got 300"),
+        (["--scores", "s.csv"], "--scores needs the normal variables"),
+        (["--covariance"], "--polychoric has no effect with --covariance"),
+    ],
+)
+def test_polychoric_refuses_what_it_cannot_do(run_efa, options, message):
+    assert message in run_efa("--polychoric", "-k", "2", *options, status=2).err
