@@ -19,6 +19,7 @@ from ..core.errors import IndefiniteMatrixWarning
 from ..core.types import Matrix
 from ..decomposition.factors.correlation_input import (
     Correlations,
+    SingularMatrixError,
     check_variable_count,
     convert_correlation_matrix,
     correlate_rows,
@@ -56,6 +57,10 @@ from .results import (
 from .scores import write_scores
 
 METHOD_ABBREVIATIONS = {"ml": "maximum_likelihood", "pa": "principal_axis"}
+WIDE_TABLE_REASON = (
+    "{} samples of {} variables have a singular correlation matrix: there must be more samples. "
+    "To count the components, use refpca fit --scale --parallel-analysis"
+)
 MODEL_ATTRIBUTES = (
     "n_factors_", "n_samples_", "loadings_", "structure_", "factor_correlation_",
     "communalities_", "uniquenesses_", "heywood_variables_", "explained_variance_",
@@ -109,7 +114,7 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
         correlations, rows = read_correlations(table, args)
         values = [row.values for row in rows if not row.is_dropped]
         # The tests and the parallel analysis hold for Pearson's correlations only.
-        diagnostics = Diagnostics(correlations, args.seed, args.k is None or has_figures)
+        diagnostics = Diagnostics(correlations, args, args.k is None or has_figures)
         n_factors = diagnostics.choose_factor_count() if args.k is None else args.k
         correlate: Callable[..., Correlations] | None = None
         if args.polychoric:
@@ -197,13 +202,15 @@ class Diagnostics:
     An indefinite matrix has only the parallel analysis.
     """
 
-    def __init__(self, correlations: Correlations, seed: int, simulates: bool) -> None:
+    def __init__(self, correlations: Correlations, args: Namespace, simulates: bool) -> None:
         matrix = correlations.matrix
         self.variable_count = len(matrix)
         self.n_samples = correlations.n_samples
         self.negative_eigenvalue = correlations.negative_eigenvalue
         self.kmo = None
         if not self.negative_eigenvalue:
+            if self.n_samples and self.n_samples <= self.variable_count:
+                raise SingularMatrixError("", WIDE_TABLE_REASON.format(self.n_samples, len(matrix)))
             correlations.check_nonsingular()  # Its error names the columns.
             self.kmo = compute_kmo(matrix)
         self.bartlett = None
@@ -213,7 +220,9 @@ class Diagnostics:
             if not self.negative_eigenvalue:
                 self.bartlett = run_bartlett_test(matrix, n_samples)
             if simulates:
-                self.parallel = run_parallel_analysis(matrix, n_samples, seed)
+                self.parallel = run_parallel_analysis(
+                    matrix, n_samples, args.seed, n_jobs=args.jobs
+                )
 
     def choose_factor_count(self) -> int:
         """Return the count that parallel analysis suggests, as far as the variables allow."""

@@ -40,7 +40,13 @@ from .options import (
     parse_component_count,
     parse_false_alarm_rate,
 )
-from .resampling import describe_bootstrap, fit_cross_validated, report_no_component, resample_pca
+from .resampling import (
+    add_parallel_analysis,
+    describe_bootstrap,
+    fit_cross_validated,
+    report_no_component,
+    resample_pca,
+)
 from .results import (
     CommandResult,
     JSONObject,
@@ -83,6 +89,7 @@ def configure_parser(parser: ArgumentParser) -> None:
         type=lambda text: text if text == "auto" else parse_component_count(text),
         help="components to keep: a count, a ratio as in 90%%, or auto to cross-validate",
     )
+    add("--parallel-analysis", action="store_true", help="count the components above chance")
     add("--min-variance", type=float, metavar="V", help="keep the components of variance ≥ V")
     add_model_options(parser)
     add("--solver", choices=SOLVERS, default="auto", help="exact proves each value's rounding")
@@ -154,6 +161,8 @@ def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
         else:
             details = fit_table(pca, table, spool, args)
         model = pca.model_
+        if args.parallel_analysis:
+            add_parallel_analysis(details, model, args)
         if args.false_alarm_rate:
             calibrate_model(model, spool, args)
         summary = model.summary()
@@ -199,6 +208,13 @@ def check_combinations(args: Namespace) -> None:
         option = "--bootstrap" if args.bootstrap else "-k auto"
         source = "--covariance" if args.covariance else "--resume"
         raise ValueError(f"{option} needs all the rows, which {source} does not give")
+    if args.parallel_analysis:
+        if not (args.scale and args.center):
+            raise ValueError(
+                "--parallel-analysis tests correlations: give --scale, not --no-center"
+            )
+        if args.covariance or args.pairwise or args.impute_missing or args.weights or args.resume:
+            raise ValueError("--parallel-analysis needs one table of complete, unweighted rows")
     if args.k == "auto" and args.pairwise:
         raise ValueError("-k auto needs complete rows: omit --pairwise to choose k from those")
     if args.k == "auto" and args.min_variance is not None:

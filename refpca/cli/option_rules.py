@@ -32,8 +32,8 @@ def _generate_rules(command: str, args: Namespace) -> Iterator[Rule]:
         yield ["confidence", "block_length"], "without --bootstrap"
     match command:
         case "fit":
-            if not (args.bootstrap or args.k == "auto"):
-                yield ["seed"], "without --bootstrap or -k auto"
+            if not (args.bootstrap or args.k == "auto" or args.parallel_analysis):
+                yield ["seed"], "without --bootstrap or -k auto or --parallel-analysis"
             if args.covariance:
                 yield ["ddof", "scores", "pairwise", "impute_missing"], "with --covariance"
                 yield MOMENT_OPTIONS, "with --covariance"

@@ -1,11 +1,17 @@
-"""`--bootstrap` and `fit -k auto`."""
+"""`--bootstrap`, `fit -k auto` and `fit --parallel-analysis`."""
 
 from argparse import Namespace
 from os.path import basename
 
 from .. import plots
 from ..core.conversion import convert_table
-from ..core.limits import check_table_shape
+from ..core.limits import check_size_limit, check_table_shape
+from ..decomposition.factors.correlation_input import MAX_VARIABLES
+from ..decomposition.factors.parallel_analysis import (
+    count_leading_exceedances,
+    simulate_component_thresholds,
+)
+from ..decomposition.model import PCAModel
 from ..decomposition.pca.cross_validation import CrossValidation, cross_validate_pca
 from ..decomposition.pca.estimator import PCA
 from ..decomposition.resampling.bootstrap import resample_components
@@ -13,6 +19,7 @@ from ..decomposition.resampling.intervals import BootstrapOptions
 from ..decomposition.resampling.result import Bootstrap
 from ..io.output import OutputFiles
 from ..io.tables import TableReader
+from ..reporting.formatting import format_count
 from .fit_methods import FitDetails, read_weighted_values
 from .inputs import add_column_names
 from .results import (
@@ -101,3 +108,22 @@ def report_no_component(
         return CommandResult(document.text())
     fields = {"n_components": 0, "cross_validation": vars(validation), "notes": notes}
     return CommandResult(format_json(fields | describe_table(table)))
+
+
+def add_parallel_analysis(details: FitDetails, model: PCAModel, args: Namespace) -> None:
+    """Add a note and a JSON field on how many components of a scaled PCA stand out from chance."""
+    row_count = int(model.n_samples_ or 0)
+    order = len(list(filter(None, model.standardization.deviations)))  # Constants add no noise.
+    if row_count < 3 or order < 2:
+        raise ValueError("--parallel-analysis needs at least 3 rows, and 2 columns that vary")
+    quantity = "the smaller side of the table for --parallel-analysis"
+    check_size_limit(min(row_count, order), quantity, MAX_VARIABLES)
+    eigenvalues = [order * ratio for ratio in model.spectrum_[: min(row_count - 1, order)]]
+    thresholds = simulate_component_thresholds(order, row_count, args.seed, args.jobs)
+    count = count_leading_exceedances(eigenvalues, thresholds)
+    details.notes.append(f"Parallel analysis suggests {format_count(count, 'component')}.")
+    details.fields["parallel_analysis"] = {
+        "component_eigenvalues": eigenvalues,
+        "component_thresholds": thresholds[: len(eigenvalues)],
+        "n_components": count,
+    }

@@ -14,8 +14,8 @@ from math import acos, cos, cosh, erfc, exp, inf, pi, sin, sinh, sqrt
 
 from ..core.types import Matrix, Vector
 
-QUADRATURE_STEP = 1 / 16
-QUADRATURE_RANGE = range(-50, 51)  # Further nodes have weights below 1e-15.
+QUADRATURE_STEP = 1 / 32
+QUADRATURE_RANGE = range(-100, 101)  # Further nodes have weights below 1e-15.
 
 
 def _compute_quadrature_node(index: int) -> tuple[float, float]:

@@ -150,3 +150,12 @@ def test_polychoric_bootstrap_surrounds_the_polychoric_variance(run_efa):
 )
 def test_polychoric_refuses_what_it_cannot_do(run_efa, options, message):
     assert message in run_efa("--polychoric", "-k", "2", *options, status=2).err
+
+
+def test_wide_table_is_sent_to_the_parallel_analysis_of_fit(run_efa, refpca_command):
+    assert "refpca fit --scale --parallel-analysis" in run_efa(rows=ROWS[:10], status=2).err
+    arguments = "fit", "t.csv", "--parallel-analysis"
+    assert "give --scale" in refpca_command(*arguments, status=2).err
+    assert "complete" in refpca_command(*arguments, "--scale", "--pairwise", status=2).err
+    count = refpca.run_parallel_analysis(refpca.correlation_matrix(ROWS[:10]), 10).n_components
+    assert f"suggests {count} component" in refpca_command(*arguments, "--scale").out

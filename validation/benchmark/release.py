@@ -91,6 +91,14 @@ SPEEDUP_WORKLOADS = [
     for m, n in [(100, 50), (200, 100), (400, 200), (50, 100), (100, 200), (200, 400)]
     for kind, strengths in [("noise", []), ("six factors", [32, 16, 8, 4, 2, 1])]
 ]
+SPEEDUP_WORKLOADS.append(
+    Workload(
+        "100 variables",
+        "c = refpca.correlation_matrix(generate_factor_table(400, 100, [3, 2, 1]))",
+        ["refpca.run_parallel_analysis(c, 400)"],
+        2,
+    )
+)
 GENERAL_WORKLOADS = [
     *(
         Workload(f"{m} x {n}", TABLE_SETUP.format(m, n), TABLE_STATEMENTS)

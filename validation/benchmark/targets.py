@@ -1,6 +1,8 @@
 """The ratios that refpca requires of itself."""
 
+import shutil
 import statistics
+import subprocess
 from collections.abc import Callable
 from functools import partial
 from random import Random
@@ -137,12 +139,27 @@ def generate_bootstrap_targets(data_directory, directory):
     yield Target("Two resamples of bfi, 5 factors, oblimin", call, "Two default fits", fit_twice, 4)
 
 
+def generate_polychoric_targets(data_directory, directory):
+    if not (data_directory and shutil.which("Rscript")):
+        return
+    path = data_directory / "classic/bfi.csv"
+    script = (
+        "psych::polychoric(na.omit(read.csv(commandArgs(TRUE))), correct=0, smooth=FALSE, "
+        "global=FALSE, progress=FALSE)"
+    )
+    command = ["Rscript", "-e", script, path]
+    peer = partial(subprocess.run, command, check=True, capture_output=True)
+    call = make_command_call("efa", path, "-k", 5, "--polychoric")
+    yield Target("`refpca efa --polychoric`, bfi", call, "psych's matrix alone", peer, 2)
+
+
 TARGET_GROUPS = [
     generate_solver_targets,
     generate_proof_targets,
     generate_command_targets,
     generate_application_targets,
     generate_factor_targets,
+    generate_polychoric_targets,
     generate_bootstrap_targets,
 ]
 

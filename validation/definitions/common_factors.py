@@ -130,6 +130,20 @@ def compare_diagnostics(case, directory):
     yield from compare(result, definitions, "run_parallel_analysis")
 
 
+def compare_fit_parallel_analysis(case, directory):
+    rows = generate_items(False)[: case["n_samples"]]
+    path = write_csv(directory / "items.csv", rows, NAMES)
+    arguments = ["--scale", "--parallel-analysis", "-k", case["k"], "--ddof", case["ddof"]]
+    actual = json.loads(run_command("fit", path, *arguments, "--json"))["parallel_analysis"]
+    correlation, rank = np.corrcoef(rows.T), min(len(rows) - 1, len(NAMES))
+    padded = {
+        "component_thresholds": np.pad(actual["component_thresholds"], (0, len(NAMES) - rank))
+    }
+    expected = define_parallel_analysis(padded, correlation, len(rows), kinds=["component"])
+    expected = {key: value[:rank] if value.ndim else value for key, value in expected.items()}
+    yield from compare(actual, expected, "fit --parallel-analysis")
+
+
 def prepare_command(case, directory):
     """Write the input. Return the arguments, the correlations, n, and the standardized rows."""
     rows, kind = generate_items(case["heywood"]), case["input"]
@@ -219,6 +233,11 @@ DIAGNOSTIC_OPTIONS = {
 }
 TOPICS = [
     Topic("common_factors", API_OPTIONS, compare_factor_analysis),
+    Topic(
+        "fit_parallel_analysis",
+        {"n_samples": [7, ROW_COUNT], "k": [1, 5], "ddof": [0, 1]},
+        compare_fit_parallel_analysis,
+    ),
     Topic("factor_diagnostics", DIAGNOSTIC_OPTIONS, compare_diagnostics),
     Topic(
         "efa_command",

@@ -193,7 +193,9 @@ def simulate_spectra(n_samples, p):
     return compute_spectra(tables.mT @ tables / n_samples, 20)
 
 
-def define_parallel_analysis(actual, correlation, n_samples, n_simulations=100):
+def define_parallel_analysis(
+    actual, correlation, n_samples, n_simulations=100, kinds=("component", "factor")
+):
     """Return the definitions of a parallel analysis, whose thresholds in `actual` are random.
 
     The share of all random eigenvalues below a sample's 95th percentile has a beta distribution.
@@ -202,7 +204,7 @@ def define_parallel_analysis(actual, correlation, n_samples, n_simulations=100):
     levels = stats.beta.interval(1 - QUANTILE_RISK, rank, n_simulations + 1 - rank)
     spectra = zip(compute_spectra(correlation, 100), simulate_spectra(n_samples, len(correlation)))
     definitions = {}
-    for kind, (values, simulated) in zip(["component", "factor"], spectra):
+    for kind, (values, simulated) in zip(kinds, spectra):
         thresholds = np.array(actual[f"{kind}_thresholds"])
         low, high = np.quantile(simulated, levels, axis=0)
         is_significant = values > np.maximum(thresholds, 0)

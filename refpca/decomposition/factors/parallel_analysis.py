@@ -2,21 +2,30 @@
 
 The random data are never generated. The sums of products of n centered normal samples are
 distributed as B Bᵀ for a triangular B (Bartlett's decomposition), so the cost is independent of n.
-This module needs CPython.
+With rows of length 1, B is a *root* of the correlation matrix. It has p rows, and min(p, n - 1)
+columns: for a wide table, the eigenproblems are those of the small BᵀB. This module needs CPython.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from math import ceil, dist, hypot, sqrt, sumprod
 from random import Random
 
 from ...core.parameters import validate_integer
 from ...core.types import Matrix, TableLike, Vector
-from ...linalg.eigen import eigen
-from ...linalg.householder import tridiagonalize_matrix
+from ...core.workers import run_tasks
+from ...linalg.cholesky import factor_positive_definite, solve_lower_triangular
+from ...linalg.householder import apply_reflectors, tridiagonalize_matrix
+from ...linalg.inverse_iteration import find_eigenvectors
 from ...linalg.tridiagonal_qr import compute_tridiagonal_eigenvalues
+from ...linalg.vectors import transpose_matrix
+from ...stats.sums import build_symmetric_matrix
 from .correlation_input import convert_correlation_matrix
 from .extraction import replace_diagonal
 
+DEFAULT_SIMULATIONS = 100
+MAX_UNPROJECTED_ORDER = 100  # See `compute_projected_eigenvalues`.
 THRESHOLD_PERCENTILE = 95
 MAX_SIMULATIONS = 100_000
 SCREENING_STEPS = 30  # Random data have no factor: more steps drift towards a Heywood case.
@@ -43,7 +52,12 @@ class ParallelAnalysis:
 
 
 def run_parallel_analysis(
-    correlation: TableLike, n_samples: int, seed: int = 0, *, n_simulations: int = 100
+    correlation: TableLike,
+    n_samples: int,
+    seed: int = 0,
+    *,
+    n_simulations: int = DEFAULT_SIMULATIONS,
+    n_jobs: int | None = None,
 ) -> ParallelAnalysis:
     """Return how many components, and how many common factors, stand out from chance.
 
@@ -52,6 +66,7 @@ def run_parallel_analysis(
         n_samples: the number of rows behind it, at least 3.
         seed: selects the random matrices.
         n_simulations: their number, at least 20.
+        n_jobs: the number of processes, or None for every core if that pays. It changes no bit.
 
     Raises:
         ValueError: if a parameter is invalid, or a correlation is outside [-1, 1].
@@ -61,21 +76,20 @@ def run_parallel_analysis(
     """
     n_samples = validate_integer("n_samples", n_samples, 3, 10**15)
     n_simulations = validate_integer("n_simulations", n_simulations, 20, MAX_SIMULATIONS)
-    generator = Random(validate_integer("seed", seed))
+    seed = validate_integer("seed", seed)
     matrix = convert_correlation_matrix(correlation, n_samples).matrix
-    component_spectra, factor_spectra = [], []
-    for _ in range(n_simulations):
-        simulated = draw_correlation_matrix(generator, len(matrix), n_samples)
-        component_spectra.append(compute_eigenvalues(simulated))
-        factor_spectra.append(compute_reduced_eigenvalues(simulated, SCREENING_STEPS))
-    factor_thresholds = compute_thresholds(factor_spectra)
+    task = partial(simulate_spectra, len(matrix), n_samples, seed)
+    spectra = run_tasks(task, n_simulations, n_jobs, "simulation")
+    component_thresholds, factor_thresholds = map(compute_thresholds, zip(*spectra))
+
+    d, e, reflectors = tridiagonalize_matrix(matrix)
+    component_eigenvalues = compute_tridiagonal_eigenvalues(d, e)
     # The first factor is tested with the statistic of the random data, which keeps the test's size.
     factor_eigenvalues = compute_reduced_eigenvalues(matrix, SCREENING_STEPS)
     if factor_eigenvalues[0] > factor_thresholds[0]:
-        first_component = eigen(matrix, "qr")[1][0]
+        (vector,) = find_eigenvectors(d, e, component_eigenvalues[:1])
+        first_component = apply_reflectors(vector, reflectors)
         factor_eigenvalues = compute_reduced_eigenvalues(matrix, MAX_STEPS, first_component)
-    component_eigenvalues = compute_eigenvalues(matrix)
-    component_thresholds = compute_thresholds(component_spectra)
     return ParallelAnalysis(
         component_eigenvalues,
         component_thresholds,
@@ -86,17 +100,52 @@ def run_parallel_analysis(
     )
 
 
-def draw_correlation_matrix(generator: Random, order: int, n_samples: int) -> Matrix:
-    """Return the sample correlations of `order` independent normal variables."""
+def simulate_component_thresholds(
+    order: int, n_samples: int, seed: int, n_jobs: int | None
+) -> Vector:
+    """Return the `component_thresholds` alone, for which no matrix of a wide table is p x p."""
+    task = partial(simulate_component_spectrum, order, n_samples, seed)
+    return compute_thresholds(run_tasks(task, DEFAULT_SIMULATIONS, n_jobs, "simulation"))
+
+
+def simulate_component_spectrum(order: int, n_samples: int, seed: int, index: int) -> Vector:
+    """Return the eigenvalues of random correlation matrix number `index`."""
+    root = draw_correlation_root(Random(f"{seed} {index}"), order, n_samples)
+    values = compute_eigenvalues(multiply_root(root, is_transposed=n_samples <= order))
+    return values + [0.0] * (order - len(values))
+
+
+def simulate_spectra(order: int, n_samples: int, seed: int, index: int) -> tuple[Vector, Vector]:
+    """Return the same, and the eigenvalues with communalities on the diagonal."""
+    root = draw_correlation_root(Random(f"{seed} {index}"), order, n_samples)
+    is_projected = order > max(MAX_UNPROJECTED_ORDER, 2 * n_samples)
+    matrix = multiply_root(root, is_transposed=is_projected)
+    values = compute_eigenvalues(matrix)
+    if is_projected:
+        return values + [0.0] * (order - len(values)), compute_projected_eigenvalues(root, matrix)
+    return values, compute_reduced_eigenvalues(matrix, SCREENING_STEPS)
+
+
+def draw_correlation_root(generator: Random, order: int, n_samples: int) -> Matrix:
+    """Return a B for which B Bᵀ is the sample correlations of `order` independent variables."""
     rank = min(order, n_samples - 1)
-    directions = []
+    root = []
     for i in range(order):
         row = [generator.gauss() for _ in range(min(i, rank))]
         if i < rank:  # The diagonal entry is χ with n - 1 - i degrees of freedom.
             row.append(sqrt(generator.gammavariate((n_samples - 1 - i) / 2, 2)))
         length = hypot(*row)
-        directions.append([x / length for x in row] + [0.0] * (rank - len(row)))
-    return [[sumprod(a, b) for b in directions] for a in directions]
+        root.append([x / length for x in row] + [0.0] * (rank - len(row)))
+    return root
+
+
+def multiply_root(root: Matrix, is_transposed: bool) -> Matrix:
+    """Return B Bᵀ, or BᵀB if `is_transposed`, for a lower triangular B."""
+    if is_transposed:
+        columns = transpose_matrix(root)
+        return build_symmetric_matrix(lambda i, j: sumprod(columns[i], columns[j]), len(columns))
+    heads = [row[: j + 1] for j, row in enumerate(root)]
+    return build_symmetric_matrix(lambda i, j: sumprod(root[i][: j + 1], heads[j]), len(root))
 
 
 def compute_reduced_eigenvalues(
@@ -104,21 +153,63 @@ def compute_reduced_eigenvalues(
 ) -> Vector:
     """Return the eigenvalues of R with the communalities of one principal axis on its diagonal.
 
-    The axis comes from power iteration on that matrix plus I, whose diagonal each step updates.
-    It begins at `start`, or else at the row with the strongest correlations.
+    The axis begins at `start`, or else at the row with the strongest correlations.
     """
-    strengths = [sumprod(row, row) for row in matrix]
-    image = start or matrix[strengths.index(max(strengths))]
-    communalities = [0.0] * len(matrix)
+    start = start or max(matrix, key=lambda row: sumprod(row, row))
+    communalities = fit_communalities(partial(multiply_vector, matrix), start, max_steps)
+    return compute_eigenvalues(replace_diagonal(matrix, communalities))
+
+
+def compute_projected_eigenvalues(root: Matrix, gram: Matrix) -> Vector:
+    """Return nearly the `compute_reduced_eigenvalues` of a wide random B Bᵀ, given G = BᵀB.
+
+    The communalities H of random data are small beside G's eigenvalues. So the leading eigenvectors
+    of B Bᵀ + H - I lie almost in the span of B, and its projection on that span has their values,
+    to second order in H (Rayleigh-Ritz). For G = L Lᵀ, the columns of B L⁻ᵀ are orthonormal, and
+    the projection is L⁻¹ (G² + Bᵀ H B) L⁻ᵀ - I. For each other eigenvalue, the result has an upper
+    bound: an entry of H - I, which is never positive.
+    """
+    columns = transpose_matrix(root)
+    strongest_row = max(root, key=lambda row: sumprod(row, multiply_vector(gram, row)))
+    communalities = fit_communalities(
+        lambda x: multiply_vector(root, multiply_vector(columns, x)),
+        multiply_vector(root, strongest_row),
+        SCREENING_STEPS,
+    )
+    weighted = [[h * x for h, x in zip(communalities, column)] for column in columns]
+    projection = build_symmetric_matrix(
+        lambda i, j: sumprod(gram[i], gram[j]) + sumprod(weighted[i], columns[j]), len(gram)
+    )
+    cholesky = factor_positive_definite(gram, [row[i] for i, row in enumerate(gram)])
+    assert cholesky  # B has over twice as many rows as columns, so G is well conditioned.
+    for _ in "left", "right":
+        projection = transpose_matrix(solve_lower_triangular(*cholesky, row) for row in projection)
+    bounds = sorted(communalities, reverse=True)[: len(root) - len(gram)]
+    return sorted([x - 1 for x in compute_eigenvalues(projection) + bounds], reverse=True)
+
+
+def fit_communalities(
+    multiply: Callable[[Vector], Vector], start: Vector, max_steps: int
+) -> Vector:
+    """Return the communalities H of one principal axis of R. multiply(x) is R x.
+
+    The axis comes from power iteration on R + H, whose diagonal each step updates.
+    """
+    image, communalities = start, [0.0] * len(start)
     for _ in range(max_steps):
         length = hypot(*image)
         axis = [x / length for x in image]
-        image = [sumprod(row, axis) + h * x for row, h, x in zip(matrix, communalities, axis)]
+        image = [y + h * x for y, h, x in zip(multiply(axis), communalities, axis)]
         variance = max(sumprod(axis, image) - 1, 0.0)
         previous, communalities = communalities, [min(variance * x * x, 1.0) for x in axis]
         if dist(previous, communalities) <= COMMUNALITY_TOLERANCE:
             break
-    return compute_eigenvalues(replace_diagonal(matrix, communalities))
+    return communalities
+
+
+def multiply_vector(matrix: Matrix, x: Vector) -> Vector:
+    """Return A x."""
+    return [sumprod(row, x) for row in matrix]
 
 
 def compute_eigenvalues(matrix: Matrix) -> Vector:
@@ -127,7 +218,7 @@ def compute_eigenvalues(matrix: Matrix) -> Vector:
     return compute_tridiagonal_eigenvalues(diagonal, off_diagonal)
 
 
-def compute_thresholds(spectra: list[Vector]) -> Vector:
+def compute_thresholds(spectra: Sequence[Vector]) -> Vector:
     """Return the THRESHOLD_PERCENTILE of the first eigenvalues, of the second ones, and so on."""
     index = ceil(THRESHOLD_PERCENTILE * (len(spectra) + 1) / 100) - 1
     return [sorted(values)[index] for values in zip(*spectra)]

@@ -11,7 +11,7 @@ from refpca.core.errors import DataError, IndefiniteMatrixError, ParameterError,
 from refpca.decomposition.factors import extraction
 from refpca.decomposition.factors.correlation_input import SingularMatrixError
 from refpca.decomposition.factors.extraction import UnidentifiedModelError
-from refpca.decomposition.factors.parallel_analysis import draw_correlation_matrix
+from refpca.decomposition.factors.parallel_analysis import draw_correlation_root, multiply_root
 from refpca.optimize import bounded_newton
 from tests.factor_data import draw_factor_rows
 from validation.factors import measure_factor_difference
@@ -251,7 +251,9 @@ def test_parallel_analysis_finds_the_planted_count_and_depends_only_on_its_seed(
 @pytest.mark.parametrize("n_samples", [3, 6, 10**9])
 def test_simulated_correlations_have_the_variance_of_real_samples(n_samples):
     generator = Random(0)
-    matrices = [draw_correlation_matrix(generator, 4, n_samples) for _ in range(3000)]
+    matrices = [
+        multiply_root(draw_correlation_root(generator, 4, n_samples), False) for _ in range(3000)
+    ]
     for i, j in (1, 0), (3, 2):
         mean_square = sum(matrix[i][j] ** 2 for matrix in matrices) / len(matrices)
         assert mean_square * (n_samples - 1) == approx(1, abs=0.08)
