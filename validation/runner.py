@@ -52,6 +52,7 @@ CHECKS = [
     factors.check_rotations,
     factors.check_common_factors,
     factors.check_fit_indices,
+    factors.check_polychoric_matrix,
     factors.check_personality_traits,
     fields.check_netcdf,
     fields.check_imputation,

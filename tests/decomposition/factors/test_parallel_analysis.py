@@ -42,7 +42,8 @@ def test_spectra_of_a_wide_table_match_those_of_the_full_matrix(n_samples):
     assert values == parallel_analysis.simulate_component_spectrum(order, n_samples, 0, 0)
     positive_values = [x for x in expected if x > 0]
     assert reduced_values[: len(positive_values)] == pytest.approx(positive_values, abs=0.01)
-    assert all(x <= bound <= 0 for x, bound in zip(expected[rank:], reduced_values[rank:]))
+    # An eigenvalue can equal its bound, up to rounding errors.
+    assert all(x - 1e-13 <= bound <= 0 for x, bound in zip(expected[rank:], reduced_values[rank:]))
 
 
 def test_planted_factors_of_a_wide_table_are_counted():
