@@ -38,7 +38,7 @@ from .options import (
     add_rotation_options,
     add_table_options,
     parse_component_count,
-    parse_false_alarm_rate,
+    parse_probability,
 )
 from .resampling import (
     add_parallel_analysis,
@@ -103,7 +103,7 @@ def configure_parser(parser: ArgumentParser) -> None:
     add("--save", metavar="FILE", help="save the model, for transform and export")
     add(
         "--false-alarm-rate",
-        type=parse_false_alarm_rate,
+        type=parse_probability,
         metavar="RATE",
         help="calibrate alarm limits for this rate on held-out rows, and save them with the model",
     )

@@ -34,7 +34,7 @@ def make_integer_parser(minimum: int) -> Callable[[str], int]:
     return parse_integer
 
 
-def parse_false_alarm_rate(text: str) -> float:
+def parse_probability(text: str) -> float:
     """Return a probability such as 0.01 or 1%."""
     rate = _parse_ratio(text)
     if not 0 < rate < 1:
@@ -202,7 +202,7 @@ def add_resampling_options(parser: ArgumentParser) -> None:
     )
     add(
         "--confidence",
-        type=parse_false_alarm_rate,
+        type=parse_probability,
         default=0.95,
         metavar="LEVEL",
         help="of those intervals (default: 95%%)",

@@ -25,7 +25,7 @@ from ..reporting.formatting import format_cell
 from ..stats.moments import Moments
 from .inputs import build_table_options, match_columns, open_table
 from .monitor import TableMonitor
-from .options import add_result_options, add_table_options, parse_false_alarm_rate
+from .options import add_result_options, add_table_options, parse_probability
 from .results import CommandResult, describe_table, format_json, prepend_notes, write_figures
 from .scores import compute_row_scores, write_scores
 
@@ -40,7 +40,7 @@ def configure_parser(parser: ArgumentParser) -> None:
     add("--scores", metavar="FILE", help="write the CSV here, not to standard output")
     add(
         "--false-alarm-rate",
-        type=parse_false_alarm_rate,
+        type=parse_probability,
         metavar="RATE",
         help="add T², the reconstruction error and an alarm flag, and answer each row at once",
     )
