@@ -178,7 +178,7 @@ def convert_numbers(
         try:
             number = convert_number(value)
         except DataError as error:
-            raise DataError(describe_index(index), error.reason)
+            raise type(error)(describe_index(index), error.reason)
         if number is None and not allow_missing:
             raise MissingValueError(
                 describe_index(index), f"{value} is a missing value, not a finite number"

@@ -27,6 +27,10 @@ class MissingValueError(DataError):
     """A value is None, NaN or masked where a number is required."""
 
 
+class InfiniteValueError(DataError):
+    """A value is infinite."""
+
+
 class FormatError(DataError):
     """A saved model or saved moments are damaged, or have an unknown format or version."""
 

@@ -4,7 +4,7 @@ from math import isfinite
 
 from .compat import TYPE_CHECKING, make_fraction
 from .containers import describe_type
-from .errors import DataError
+from .errors import DataError, InfiniteValueError
 from .limits import MAX_DECIMAL_EXPONENT
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def convert_number(value: ArrayLike) -> Number | None:
         raise DataError("", f"{repr(value)[:40]} is {describe_type(value)}, not a finite number")
     if value != value:
         return None
-    raise DataError("", f"{value} is not a finite number")
+    raise InfiniteValueError("", f"{value} is not a finite number")
 
 
 def _convert_rational(value: ArrayLike) -> Number | None:
@@ -53,5 +53,5 @@ def _convert_rational(value: ArrayLike) -> Number | None:
     except ValueError:  # NaN.
         return None
     except OverflowError:
-        raise DataError("", f"{value} is not a finite number")
+        raise InfiniteValueError("", f"{value} is not a finite number")
     return make_fraction(int(numerator), int(denominator))

@@ -1,6 +1,6 @@
 """Reading another program's result, in any container.
 
-Invalid input data raise ValueError. An invalid result, even a NaN, is a failed report.
+Invalid input data raise ValueError. An invalid result, even a NaN, is a report that does not pass.
 """
 
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from sys import float_info
 from ..core.complex_numbers import convert_complex_table, has_complex_entry
 from ..core.containers import open_container
 from ..core.conversion import Series, convert_series, convert_table
-from ..core.errors import DataError
+from ..core.errors import DataError, InfiniteValueError, MissingValueError
 from ..core.labels import get_names, match_labels
 from ..core.limits import check_table_shape
 from ..core.types import ArrayLike, Label, Matrix, Number, VectorLike
@@ -22,12 +22,18 @@ class MalformedResultError(DataError):
     """A part of a result has the wrong shape, or is not made of finite numbers."""
 
 
+class NonFiniteResultError(MalformedResultError):
+    """A part of a result has an entry that is infinite, NaN or null."""
+
+
 def read_vector(data: VectorLike, name: str, labels: list[Label] | None = None) -> list[Fraction]:
     """Return the exact entries of the part `name`. Labeled entries are ordered as `labels`."""
     try:
         series = _convert_row_or_column(data, name)
         _reject_nan(series.values, name)
         values = _reorder_by_labels(series.values, series.labels, labels, name)
+    except (InfiniteValueError, MissingValueError) as error:
+        raise NonFiniteResultError(error.location, error.reason)
     except DataError as error:
         raise MalformedResultError(error.location, error.reason)
     if any(abs(x) > float_info.max for x in values):
@@ -53,7 +59,7 @@ def _reject_nan(values: list[Number], name: str) -> None:
     # The conversion gives NaN for null too, which is how JavaScript writes NaN in JSON.
     for index, x in enumerate(values):
         if x.real != x.real or x.imag != x.imag:
-            raise DataError("", f"{name}[{index}] is NaN or null, not a finite number")
+            raise MissingValueError("", f"{name}[{index}] is NaN or null, not a finite number")
 
 
 def read_matrix(
@@ -78,6 +84,8 @@ def read_matrix(
         rows = _reorder_by_labels(table.rows, table.row_labels, row_labels, name)
         order = _reorder_by_labels(list(range(table.shape[1])), table.labels, labels, name)
         return [list(map(entry_type, map(row.__getitem__, order))) for row in rows]
+    except (InfiniteValueError, MissingValueError) as error:
+        raise NonFiniteResultError(error.location, error.reason)
     except DataError as error:
         raise MalformedResultError(error.location, error.reason)
     except OverflowError:

@@ -41,7 +41,14 @@ from ..measures.entries import EntryErrors, EntryProblem, Position, TrueEntries
 from ..measures.explanations import describe_entry
 from ..measures.samples import SampleTable
 from ..report import Report
-from ..results import MalformedResultError, make_assertion, read_matrix, reject_malformed_result
+from ..results import (
+    MalformedResultError,
+    NonFiniteResultError,
+    make_assertion,
+    read_matrix,
+    reject_malformed_result,
+)
+from .overflow import judge_non_finite_result
 from .task import VALUE_OPTION_KEYS, Reply, Request, Task
 
 
@@ -84,7 +91,11 @@ def check_covariance(
         column = table.variances.index(Fraction(0))
         raise DataError(f"column {column}", "a constant column has no correlation")
 
-    actual = read_matrix(matrix, "matrix", data.labels, data.labels)
+    try:
+        actual = read_matrix(matrix, "matrix", data.labels, data.labels)
+    except NonFiniteResultError as error:
+        max_entry = Fraction(1) if table.scale else max(table.variances)
+        return judge_non_finite_result(error, criteria, max_entry)
     if (len(actual), len(actual[0])) != (width, width):
         shapes = f"{len(actual)} x {len(actual[0])}, not {width} x {width}"
         raise MalformedResultError("wrong shape", shapes)

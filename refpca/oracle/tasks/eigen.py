@@ -13,7 +13,6 @@ from ...core.complex_numbers import (
     Rows,
     convert_complex_table,
     decode_pairs,
-    decode_real_values,
     encode_pairs,
     has_complex_entry,
 )
@@ -30,8 +29,15 @@ from ..measures.assessment import Candidate
 from ..measures.criteria import EIGEN_MARK, build_criteria
 from ..measures.storage import allow_for_storage
 from ..report import Report
-from ..results import make_assertion, read_matrix, read_vector, reject_malformed_result
-from .complex_input import add_real_part_rival, promote_to_complex
+from ..results import (
+    NonFiniteResultError,
+    make_assertion,
+    read_matrix,
+    read_vector,
+    reject_malformed_result,
+)
+from .complex_input import add_real_part_rival, decode_values, promote_to_complex
+from .overflow import bound_norm_from_entries, judge_non_finite_result
 from .task import VALUE_OPTION_KEYS, Reply, Request, Task
 
 
@@ -77,15 +83,20 @@ def check_eigen(
         return build(rows, criteria.symmetry_ulp)
 
     problem = build_problem(table.rows)  # Invalid input is reported before an invalid result.
-    side = (
-        None
-        if vectors is None
-        else read_matrix(vectors, "vectors", table.labels, allow_complex=True)
-    )
+    try:
+        side = (
+            None
+            if vectors is None
+            else read_matrix(vectors, "vectors", table.labels, allow_complex=True)
+        )
+        given_values = read_vector(values, "values")
+    except NonFiniteResultError as error:
+        max_value = bound_norm_from_entries(table.rows)
+        return judge_non_finite_result(error, criteria, max_value, lambda: problem)
     rows, sides = promote_to_complex(table.rows, [side])
     if rows is not table.rows:  # A real matrix has complex vectors.
         problem = build_problem(rows)
-    candidate = Candidate(read_vector(values, "values"), sides)
+    candidate = Candidate(given_values, sides)
     mistakes = add_real_part_rival(Mistakes(), rows, build_problem, criteria)
     return judge_candidate(problem, candidate, criteria, mistakes).report
 
@@ -93,13 +104,13 @@ def check_eigen(
 assert_eigen = make_assertion(check_eigen)
 
 
+@reject_malformed_result
 def check_json_parts(
     a: JSONValue, values: JSONValue, vectors: JSONValue, **options: Parameter
 ) -> Report:
     """As `check_eigen`, for JSON in which a complex number is [re, im]."""
-    return check_eigen(
-        decode_pairs(a), decode_real_values(values), decode_pairs(vectors), **options
-    )
+    a, vectors = decode_pairs(a), decode_pairs(vectors)
+    return check_eigen(a, decode_values(values, "values", a, vectors), vectors, **options)
 
 
 def compute_reference(request: Request) -> Reply:

@@ -37,11 +37,13 @@ from ..measures.scores import ScoreComparison
 from ..report import Report
 from ..results import (
     MalformedResultError,
+    NonFiniteResultError,
     make_assertion,
     read_matrix,
     read_vector,
     reject_malformed_result,
 )
+from .overflow import judge_non_finite_result
 from .task import VALUE_OPTION_KEYS, Reply, Request, Task
 
 ANALYSIS_KEYS = ("center", "scale", "ddof")
@@ -87,10 +89,18 @@ def check_pca(
     table.check_range(criteria.precision)
     criteria = replace(criteria, compute_allowance=table.compute_allowance)
 
-    side = None if components is None else read_matrix(components, "components", data.labels)
-    candidate = Candidate(read_vector(variances, "variances"), [side])
-    means = None if mean is None else table.read_means(mean, data.labels)
-    given_scores = None if scores is None else read_matrix(scores, "scores", None, data.row_labels)
+    try:
+        side = None if components is None else read_matrix(components, "components", data.labels)
+        candidate = Candidate(read_vector(variances, "variances"), [side])
+        means = None if mean is None else table.read_means(mean, data.labels)
+        given_scores = (
+            None if scores is None else read_matrix(scores, "scores", None, data.row_labels)
+        )
+    except NonFiniteResultError as error:
+        trace = Fraction(*table.scatter.compute_trace())
+        return judge_non_finite_result(
+            error, criteria, trace, lambda: build_covariance_problem(table.scatter)
+        )
     if given_scores and not side:
         raise MalformedResultError("", "scores can be checked only together with their components")
 

@@ -13,7 +13,6 @@ from ...core.complex_numbers import (
     conjugate_rows,
     convert_complex_table,
     decode_pairs,
-    decode_real_values,
     encode_pairs,
     has_complex_entry,
 )
@@ -31,8 +30,15 @@ from ..measures.assessment import Candidate
 from ..measures.criteria import SVD_MARK, build_criteria, compute_square_root
 from ..measures.storage import allow_for_storage
 from ..report import Report
-from ..results import make_assertion, read_matrix, read_vector, reject_malformed_result
-from .complex_input import add_real_part_rival, promote_to_complex
+from ..results import (
+    NonFiniteResultError,
+    make_assertion,
+    read_matrix,
+    read_vector,
+    reject_malformed_result,
+)
+from .complex_input import add_real_part_rival, decode_values, promote_to_complex
+from .overflow import bound_norm_from_entries, judge_non_finite_result
 from .task import VALUE_OPTION_KEYS, Reply, Request, Task
 
 SQUARES = ValueConvention("these are squares of the singular values", compute_square_root)
@@ -66,18 +72,25 @@ def check_svd(
     table = convert_complex_table(a, check_shape=check_table_shape)
     criteria = build_criteria(SVD_MARK, max(table.shape), precision, tolerance, min_digits)
     criteria = allow_for_storage(criteria, table.rows)
-    left = (
-        None
-        if u is None
-        else transpose_matrix(read_matrix(u, "u", None, table.row_labels, allow_complex=True))
-    )
-    right = (
-        None
-        if vt is None
-        else conjugate_rows(read_matrix(vt, "vt", table.labels, allow_complex=True))
-    )
+    try:
+        left = (
+            None
+            if u is None
+            else transpose_matrix(read_matrix(u, "u", None, table.row_labels, allow_complex=True))
+        )
+        right = (
+            None
+            if vt is None
+            else conjugate_rows(read_matrix(vt, "vt", table.labels, allow_complex=True))
+        )
+        values = read_vector(s, "s")
+    except NonFiniteResultError as error:
+        max_value = bound_norm_from_entries(table.rows)
+        return judge_non_finite_result(
+            error, criteria, max_value, lambda: _build_problem(table.rows)
+        )
     rows, sides = promote_to_complex(table.rows, [left, right])
-    candidate = Candidate(read_vector(s, "s"), sides)
+    candidate = Candidate(values, sides)
     mistakes = add_real_part_rival(MISTAKES, rows, _build_problem, criteria)
     report = judge_candidate(_build_problem(rows), candidate, criteria, mistakes).report
     if min(candidate.values, default=0) < 0:
@@ -95,12 +108,13 @@ def _build_problem(rows: Rows) -> Problem:
     )
 
 
+@reject_malformed_result
 def check_json_parts(
     a: JSONValue, u: JSONValue, s: JSONValue, vt: JSONValue, **options: Parameter
 ) -> Report:
     """As `check_svd`, for JSON in which a complex number is [re, im]."""
     a, u, vt = map(decode_pairs, (a, u, vt))
-    return check_svd(a, u, decode_real_values(s), vt, **options)
+    return check_svd(a, u, decode_values(s, "s", a, vt, u), vt, **options)
 
 
 def compute_reference(request: Request) -> Reply:

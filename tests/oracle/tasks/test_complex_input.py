@@ -17,6 +17,7 @@ from refpca.oracle.bounds.complex_problems import (
 from refpca.oracle.bounds.fixed_point import compute_gram_rows
 from refpca.oracle.complex_generators import COMPLEX_VARIANTS
 from refpca.oracle.generators import MatrixGenerator, mirror_upper_triangle
+from refpca.oracle.tasks import TASKS
 
 ORDERS = [4, 17]  # Judged by a full proof, and by enclosures.
 SHAPES = [(5, 3), (3, 5), (18, 16)]
@@ -222,7 +223,7 @@ def test_the_gram_matrix_of_an_embedding_equals_the_plain_one():
 def test_the_reference_passes_the_gallery_and_the_fuzzer(task, precision):
     def solve(request):
         assert request["field"] == "complex" and len(request["matrix"][0][0]) == 2
-        return json.loads(json.dumps(oracle.tasks.TASKS[task].compute_reference(request)))
+        return json.loads(json.dumps(TASKS[task].compute_reference(request)))
 
     options = {"task": task, "precision": precision, "field": "complex", "max_order": 3}
     assert oracle.run_conformance(solve, **options).ok
@@ -280,3 +281,32 @@ def test_the_command_names_invalid_input(refpca_command, content, reply, options
     assert (
         message in refpca_command("check", "a.csv", "r.json", *options, files=files, status=2).err
     )
+
+
+@pytest.mark.parametrize(
+    ("diagonal", "values", "vector_count", "status", "checked_count"),
+    [
+        ([3, 1], [[3, 1]], 0, "pass", 2),
+        ([3, 0], [[3, 0]], 0, "pass", 2),
+        ([3, 1], [[3, 0]], 0, "fail", 2),
+        ([3, 1], [[3, 0]], 1, "pass", 1),
+        ([3], [[3, 0]], 0, "pass", 1),
+        ([3 + 0j], [[3, 0]], 0, "pass", 1),
+        ([3 + 0j, 1], [[3, 1]], 0, "pass", 2),
+        ([3 + 0j, 1], [[3, 0]], 1, "pass", 1),
+        ([3 + 0j, 0], [[3, 0]], 2, "pass", 2),
+        ([3 + 0j, 1], [[3, 0]], 0, "fail", 0),
+    ],
+)
+def test_json_values_of_shape_one_by_two(diagonal, values, vector_count, status, checked_count):
+    identity = [[int(i == j) for j in range(len(diagonal))] for i in range(len(diagonal))]
+    matrix = encode_pairs([x * t for t in row] for x, row in zip(diagonal, identity))
+    vectors = identity[:vector_count] or None
+    for task, reply in [
+        ("eigen", {"values": values, "vectors": vectors}),
+        ("svd", {"s": values, "vt": vectors}),
+        ("svd", {"s": values, "u": vectors and transpose_matrix(vectors)}),
+    ]:
+        report = TASKS[task].check_reply({"matrix": matrix}, reply)
+        assert (report.status, report.checked_count) == (status, checked_count)
+        assert ("one complex value or two real ones" in report.problem) == (not checked_count)
