@@ -13,7 +13,7 @@ from .criteria import Limits
 
 ERROR_DIGITS = 2
 FLOAT_DIGITS = 13
-MIN_SHARPNESS = 1000  # An error is stated as known if its enclosure is this many times narrower.
+MIN_SHARPNESS = 1000  # A number is stated as known if its enclosure is this many times narrower.
 
 
 def explain_failures(report: Report, candidate: Candidate, assessment: Assessment) -> None:
@@ -66,7 +66,8 @@ def _explain_digits(report: Report, candidate: Candidate, assessment: Assessment
 
 def _describe_value(report: Report, assessment: Assessment, index: int) -> str:
     true, error = assessment.true_values[index], assessment.errors[index]
-    if report.truth and MIN_SHARPNESS * (error.upper - error.lower) <= error.lower:
+    width = true.upper - true.lower
+    if report.truth and MIN_SHARPNESS * width <= min(error.lower, abs(true.estimate)):
         true_text, error_text = report.truth[index], format_error(error.estimate)
     else:
         lower, upper = (

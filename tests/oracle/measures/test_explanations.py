@@ -1,5 +1,6 @@
 """A failure is stated in plain terms: what was given, what is true, and how far off."""
 
+import re
 from math import sqrt
 
 import pytest
@@ -73,3 +74,11 @@ def test_a_report_displays_as_html_in_which_given_text_stays_text():
     html = oracle.check_eigen(DIAGONAL, [4, 1.5])._repr_html_()
     assert "<p>FAIL: values" in html and "<th>given</th>" in html and "<td>1.5</td>" in html
     assert "&lt;script&gt;" in oracle.check_eigen(DIAGONAL, ["<script>"])._repr_html_()
+
+
+def test_a_true_value_that_is_not_resolved_from_zero_is_stated_as_an_interval():
+    diagonal = [*range(15, 0, -1), 1e-40]
+    a = [[x * (i == j) for j in range(16)] for i, x in enumerate(diagonal)]
+    (sentence,) = oracle.check_eigen(a, [*diagonal[:-1], 0.5]).describe_errors()
+    lower, upper = re.search(r"true value is between (\S+) and (\S+):", sentence).groups()
+    assert float(lower) <= 1e-40 <= float(upper)
