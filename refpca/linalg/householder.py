@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
     from ..core.types import Matrix, Reflector, Vector
 
+BLOCK_SIZE = 16  # Steps of a tridiagonalization between updates of a large matrix.
+
 
 def compute_reflector(x: Vector, norm: Callable[..., float] = hypot) -> tuple[Vector, float, float]:
     """Return (v, β, α) for the reflector that takes x to (α, 0, ..., 0).
@@ -80,14 +82,18 @@ def tridiagonalize_matrix(
     """Return the diagonal d and off-diagonal e of Qᵀ A Q, for symmetric A, and Q's reflectors.
 
     One step gives H A H = A - v wᵀ - w vᵀ, with p = β A v and w = p - (β pᵀv / 2) v. The matrix is
-    never updated. It is kept as A - V Wᵀ - W Vᵀ, so that nearly all the work is inner products.
+    kept as A - V Wᵀ - W Vᵀ, so that nearly all the work is inner products. A large one is formed
+    after each BLOCK_SIZE steps, which keeps those products short.
     """
     d, e, reflectors = [], [], []
     updates: list[Vector] = []  # v₁, w₁, v₂, w₂, ...
     entries: Matrix = [[] for _ in a]  # Row i holds entry i of w₁, v₁, w₂, v₂, ...
-    for k in range(len(a)):
-        size = len(a) - k - 1
-        weights = [u[-size - 1] for u in updates]
+    for size in range(len(a) - 1, -1, -1):
+        k = -size - 1  # The current row, counted from the end.
+        if len(updates) >= 2 * BLOCK_SIZE and size > 2 * BLOCK_SIZE:
+            a = _form_trailing_block(a[k:], entries[k:], updates)
+            updates, entries = [], [[] for _ in a]
+        weights = [u[k] for u in updates]
         row = [x - dot(weights, y) for x, y in zip(a[k][k:], entries[k:])]
         d.append(row[0])
         if not size:
@@ -104,6 +110,17 @@ def tridiagonalize_matrix(
             for y, vi, wi in zip(entries[-size:], v, w):
                 y += [wi, vi]
     return d, e, reflectors
+
+
+def _form_trailing_block(rows: Matrix, entries: Matrix, updates: list[Vector]) -> Matrix:
+    """Return the square block of A - V Wᵀ - W Vᵀ that has these last `rows` of A."""
+    size = len(rows)
+    columns = transpose_matrix([u[-size:] for u in updates])
+    lower = [
+        [x - dot(y, column) for x, column in zip(row[-size:], columns[: i + 1])]
+        for i, (row, y) in enumerate(zip(rows, entries))
+    ]
+    return [row + [later[i] for later in lower[i + 1 :]] for i, row in enumerate(lower)]
 
 
 def bidiagonalize_matrix(
