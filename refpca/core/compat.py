@@ -21,12 +21,12 @@ INFINITY = float("inf")  # Some ports have no `math.inf` or `math.nan`.
 NAN = float("nan")
 
 if MICROPYTHON:
-    import gc
     from array import array
 
-    _gc_threshold = getattr(__import__("gc"), "threshold", None)  # The samd port has none.
-    # Bytes between early collections. The time for one grows with the size of the heap.
-    _EARLY_THRESHOLD = max(4096, (gc.mem_alloc() + gc.mem_free()) // 40)
+    _gc = __import__("gc")  # A bundle would import each attribute of a plain import, or fail.
+    _EARLY_THRESHOLD = 0  # Bytes between early collections. Each takes longer in a larger heap.
+    if hasattr(_gc, "threshold"):  # The samd port has none, and nor has CPython.
+        _EARLY_THRESHOLD = max(4096, (_gc.mem_alloc() + _gc.mem_free()) // 40)
 
     ROWS_PER_BLOCK = 1  # Rows that are held before they are summed. Here a block gains nothing.
 
@@ -104,16 +104,16 @@ if MICROPYTHON:
         return scale_by_power_of_two(float(-quotient if numerator < 0 else quotient), exponent)
 
     def collect_garbage_early(function: object) -> object:
-        if not _gc_threshold:
+        if not _EARLY_THRESHOLD:
             return function
 
         def wrapper(*arguments: object) -> object:
-            threshold = _gc_threshold()
-            _gc_threshold(_EARLY_THRESHOLD)
+            threshold = _gc.threshold()
+            _gc.threshold(_EARLY_THRESHOLD)
             try:
                 return function(*arguments)
             finally:
-                _gc_threshold(threshold)
+                _gc.threshold(threshold)
 
         return wrapper
 
