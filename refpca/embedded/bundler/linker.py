@@ -29,7 +29,7 @@ def reject_attribute(owner, name):
 
 # MicroPython finds a built-in name only after a failed search of all globals, which are many in a
 # bundle. So those that loops call are linked like imports.
-_LINKED_BUILTINS = ("abs", "int", "len", "max", "min")
+_LINKED_BUILTINS = ("abs", "float", "int", "isinstance", "len", "max", "min", "sum", "zip")
 
 
 class Linker:
