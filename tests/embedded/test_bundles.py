@@ -212,7 +212,7 @@ def test_full_bundle_keeps_the_documented_attributes_of_results():
 
 def test_the_manual_lists_the_names_of_the_full_bundle():
     text = (ROOT / "docs/micropython.md").read_text("utf-8")
-    introduction = text[: text.index("\n## ")]
+    introduction = text[: text.index("\nSo does")]
     assert set(re.findall(r"`(\w+)`", introduction)) & set(refpca.__all__) == set(FULL.exports)
 
 
