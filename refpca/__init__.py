@@ -79,7 +79,15 @@ _MODULES = {
     "Unmixing": "decomposition.mixtures.unmixing",
     "RotationResult": "rotation.result",
 }
-_SUBMODULES = ("embedded", "oracle", "plots", "sklearn", "teaching", "textbook")
+_SUBMODULES = (
+    "embedded",
+    "oracle",
+    "plots",
+    "sklearn",
+    "teaching",
+    "textbook",
+    "verify_certificate",
+)
 __all__ = list(_MODULES)
 
 

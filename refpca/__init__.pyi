@@ -6,6 +6,7 @@ from . import plots as plots
 from . import sklearn as sklearn
 from . import teaching as teaching
 from . import textbook as textbook
+from . import verify_certificate as verify_certificate
 from .core.errors import ConvergenceError as ConvergenceError
 from .core.errors import DataError as DataError
 from .core.errors import FormatError as FormatError

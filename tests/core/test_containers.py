@@ -144,6 +144,9 @@ CALLS = {
     "run_parallel_analysis": lambda wrap: (
         refpca.run_parallel_analysis(wrap(MATRIX), 50).n_components
     ),
+    "compute_polychoric_matrix": lambda wrap: refpca.compute_polychoric_matrix(wrap(ROWS)),
+    "cross_validate_pca": lambda wrap: refpca.cross_validate_pca(wrap(ROWS), 1).errors,
+    "run_bootstrap": lambda wrap: refpca.run_bootstrap(PCA(1), wrap(ROWS), 5).loadings.low,
     "oracle.eigen": lambda wrap: oracle.eigen(wrap(MATRIX)).values,
     "oracle.svd": lambda wrap: oracle.svd(wrap(ROWS)).vt,
     "oracle.check_eigen": lambda wrap: measure_ratios(
@@ -199,7 +202,8 @@ CALLS = {
 }
 NAMES_WITHOUT_DATA = """load save oracle.ProvedEigen oracle.ProvedSVD oracle.Report
     plots.Figure plots.scree plots.loadings plots.factors plots.draw_correlation_circle
-    plots.draw_loading_curves plots.draw_loading_intervals plots.draw_cross_validation"""
+    plots.draw_loading_curves plots.draw_loading_intervals plots.draw_cross_validation
+    oracle.generate_cases oracle.run_conformance oracle.run_fuzzer"""
 
 
 def test_every_public_name_is_covered():

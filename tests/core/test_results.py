@@ -35,7 +35,7 @@ RESULTS = {
 }
 # These compute nothing after their construction, and each call returns a new one.
 RECORDS = "Contributions ControlLimits ParallelAnalysis SamplingAdequacy SphericityTest Unmixing"
-RECORDS += " RowScore"
+RECORDS += " RowScore Bootstrap ConfidenceIntervals CrossValidation"
 
 
 def read_members(result, data):
