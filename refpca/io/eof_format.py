@@ -61,9 +61,7 @@ def deserialize_eofs(document: dict[str, JSONValue], location: str) -> EOFModel:
     )
     fields.check_field("anomalies", len(field.anomalies) == frame_count)
     significant_count = fields.read_value("n_significant", lambda n: parse_index(n, width + 1))
-    rhos = fields.read_list("autocorrelations", -1, parse_share)
-    available_count = len(pca_model.spectrum_)
-    fields.check_field("autocorrelations", pca_model.n_components_ <= len(rhos) <= available_count)
+    rhos = fields.read_list("autocorrelations", pca_model.n_components_ + 1, parse_share)
     return EOFModel(field, pca_model, significant_count, rhos)
 
 

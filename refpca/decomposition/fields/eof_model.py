@@ -87,7 +87,8 @@ class EOFModel(Immutable, Model):
     ) -> None:
         self.field = field
         self.pca_model = pca_model
-        self._rhos = rhos  # From `estimate_pattern_autocorrelations`.
+        # From `estimate_pattern_autocorrelations`: of each kept amplitude, and of one more.
+        self._rhos = (rhos + [0.0])[: pca_model.n_components_ + 1]
         self.center = field.centering.center
         self.patterns_ = list(map(field.mask.build_grid, pca_model.components_))
         self.amplitudes_ = self._compute_amplitudes(field.anomalies)
@@ -104,7 +105,7 @@ class EOFModel(Immutable, Model):
             n, k = len(field.anomalies), pca_model.n_components_
             counts = [count_effective_frames(n, rho, rho) for rho in rhos[:k]]
             errors = [x * sqrt(2 / m) for x, m in zip(pca_model.explained_variance_, counts)]
-            groups = find_degenerate_groups(self._get_leading_ratios(), rhos + [0.0], n)
+            groups = find_degenerate_groups(self._get_leading_ratios(), self._rhos, n)
             grouped_indices = {index for group in groups for index in group}
             interpretable_count = len(set(range(min(k, significant_count))) - grouped_indices)
         self.n_effective_frames_ = counts
