@@ -11,7 +11,13 @@ from ..core.errors import DataError
 from .exercises import QUESTIONS
 
 MAX_DIGITS = 50  # On either side of the decimal point.
-NUMBER_SYNTAX = 'write a number as 0.5, and a fraction in quotes, as "2/3"'
+NUMBER_SYNTAX = "write a number as 0.5 or 2/3"
+LIST_SYNTAX = "write a list as [1, 0.5, 2/3], and a matrix as [[1, 0], [0, 1]]"
+TYPOGRAPHIC_CHARACTERS = str.maketrans("\u2212\u2013“”‘’\xa0", "--\"\"'' ")
+# A comment, a string, or a number that TOML lacks, which is the group: 2/3, .5 or 5.
+SHEET_TOKEN = re.compile(
+    r"""\#.*|".*?"|'.*?'|(?<![\w.+-])([+-]?(?:\d+ */ *\d+|\.\d+|\d+\.))(?![\w.])"""
+)
 
 
 @dataclass(frozen=True)
@@ -32,10 +38,12 @@ type Answer = list[list[WrittenNumber]]  # A list of numbers is one row.
 
 def parse_answer_sheet(text: str) -> dict[str, Answer]:
     """Return the answer under each key of a TOML sheet. Raise DataError if it is malformed."""
+    text = text.translate(TYPOGRAPHIC_CHARACTERS)
+    text = SHEET_TOKEN.sub(lambda match: f'"{match[1]}"' if match[1] else match[0], text)
     try:
         sheet = tomllib.loads(text, parse_float=Decimal)
     except tomllib.TOMLDecodeError as error:
-        raise DataError(f"line {error.lineno}", f"invalid TOML ({error.msg}): {NUMBER_SYNTAX}")
+        raise DataError(f"line {error.lineno}", f"invalid TOML ({error.msg}): {LIST_SYNTAX}")
     keys = ", ".join(QUESTIONS)
     if not sheet:
         raise DataError("", f"the sheet has no answer: its keys are {keys}")
@@ -57,7 +65,7 @@ def _parse_answer(key: str, value: object) -> Answer:
 
 
 def _parse_number(key: str, location: str, entry: object) -> WrittenNumber:
-    text = str(entry).replace("−", "-").strip()
+    text = str(entry).strip()
     if match := re.fullmatch(r"([+-]?\d{1,50}) */ *([1-9]\d{0,49})", text):
         return WrittenNumber(Fraction(int(match[1]), int(match[2])))
     if not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", text):

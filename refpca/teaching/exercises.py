@@ -62,7 +62,7 @@ class Exercise(Summarized):
         """Return a blank answer sheet, as TOML."""
         lines = [
             f"# Answers to exercise {self.seed}. Write a list as [1, 0.25], a matrix as",
-            '# [[1, 0], [0, 1]], and a fraction in quotes, as "2/3". Signs of vectors are free.',
+            "# [[1, 0], [0, 1]], and a fraction as 2/3. Signs of vectors are free.",
         ]
         for key, question in QUESTIONS.items():
             lines += ["", f"# {question}", f"{key} = []"]

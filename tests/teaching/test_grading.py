@@ -162,6 +162,12 @@ def test_usual_mistakes_are_named(sheet, cause):
         ('"13/4"', "wrong"),
         ("3.21", "wrong"),
         ("-3.2", "wrong"),
+        ("16 / 5", "correct"),
+        ("13/4", "wrong"),
+        ("“16/5”", "correct"),
+        ("3.", "correct"),
+        ("-.2", "wrong"),
+        ("\u22123.2", "wrong"),
     ],
 )
 def test_a_number_counts_to_its_written_decimals(mean, mark):
@@ -171,7 +177,9 @@ def test_a_number_counts_to_its_written_decimals(mean, mark):
 @pytest.mark.parametrize(
     ("sheet", "message"),
     [
-        ("\nmean = [2/3, 1]", "line 2.*in quotes"),
+        ("\nmean = [2 1]", "line 2.*write a list as"),
+        ("mean = [1.5/2, 1]", "line 1"),
+        ("mean = [1/0, 1]", "entry 1"),
         ('mean = ["3,2", 1]', "mean, row 1, entry 1"),
         ("mean = [1, nan]", "entry 2"),
         ("mean = [1e999, 1]", "digits"),
