@@ -16,6 +16,7 @@ FORMAT_VERSION = 1
 # Rounding errors vary by a small factor between builds and processors. Beyond this, one is worse.
 MAX_ERROR_GROWTH = 4
 DIGEST_LENGTH = 8
+UNCHECKED_KIND = "unchecked"
 
 type FilePath = str | os.PathLike[str]
 
@@ -25,7 +26,7 @@ class KnownFailure:
     """How a case fails.
 
     Attributes:
-        kind: a `FailureKind`.
+        kind: a `FailureKind`, or UNCHECKED_KIND if the case is skipped or inconclusive.
         errors: for each failed measure, the error divided by its pass mark.
         violations: the faults that have no size, such as a wrong order.
     """
@@ -76,13 +77,20 @@ class Baseline:
         key = compute_case_key(outcome.case)
         self.unvisited_keys.discard(key)
         known = self.failures.get(key)
-        if outcome.failure_kind is None:
+        if outcome.status == "pass":
             if known is None:
                 return outcome
             if self.is_updating:
                 del self.failures[key]
                 self.has_changed = True
-            return replace(outcome, change="fixed" if outcome.status == "pass" else "unchecked")
+            return replace(outcome, change="fixed")
+        if outcome.failure_kind is None:
+            if known is not None and known.kind == UNCHECKED_KIND:
+                return outcome
+            if self.is_updating:
+                self.failures[key] = KnownFailure(UNCHECKED_KIND)
+                self.has_changed = True
+            return replace(outcome, change="unchecked")
 
         errors = {name: float(f"{x:.2g}") for name, x in outcome.errors.items() if x > 1}
         actual = KnownFailure(outcome.failure_kind, errors, outcome.report.violations)
@@ -130,6 +138,7 @@ def _parse_entry(key: str, entry: JSONValue) -> KnownFailure:
     try:
         errors = {name: float(error) for name, error in entry.get("errors", {}).items()}
         violations = list(map(str, entry.get("violations", [])))
-        return KnownFailure(FailureKind(entry["kind"]), errors, violations)
+        kind = UNCHECKED_KIND if entry["kind"] == UNCHECKED_KIND else FailureKind(entry["kind"])
+        return KnownFailure(kind, errors, violations)
     except AttributeError, KeyError, TypeError, ValueError, OverflowError:
         raise ValueError(f"the entry {key!r} is invalid")

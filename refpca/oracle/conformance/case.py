@@ -122,7 +122,7 @@ class Outcome:
         reply: what the program returned; None after a crash, a timeout or a malformed reply.
         failure_kind: None unless the status is "fail".
         change: from the baseline: "new", "worse", "known", "fixed" or "unchecked". None if there
-            is no baseline, or the case neither fails nor is in it.
+            is no baseline, or the case passes or is unchecked as the baseline expects.
     """
 
     case: Case

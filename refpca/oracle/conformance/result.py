@@ -50,6 +50,11 @@ class RunResult(Summarized):
         return [outcome for outcome in self.outcomes if outcome.change == "fixed"]
 
     @property
+    def unchecked(self) -> list[Outcome]:
+        """The skipped or inconclusive cases that the baseline does not list as such."""
+        return [outcome for outcome in self.outcomes if outcome.change == "unchecked"]
+
+    @property
     def is_empty(self) -> bool:
         """Whether no reply was judged. Such a run fails, whatever the baseline says."""
         return not any(
@@ -59,8 +64,9 @@ class RunResult(Summarized):
 
     @property
     def ok(self) -> bool:
-        """Whether a reply was judged, and the baseline, if any, has or receives every failure."""
-        return not self.is_empty and (self._is_updating or not self.regressions)
+        """Whether a reply was judged, and the baseline, if any, has or receives every change."""
+        has_regressed = bool(self.regressions or self.unchecked)
+        return not self.is_empty and (self._is_updating or not has_regressed)
 
     def __bool__(self) -> bool:
         return self.ok
@@ -129,10 +135,17 @@ class RunResult(Summarized):
         for key in "new", "worse", "fixed", "unchecked":
             if changes[key]:
                 document.add_paragraph(f"{key.capitalize()}: {format_list(changes[key])}")
-        if changes["new"] and baseline.unvisited_keys and not baseline.is_updating:
-            count = format_count(len(baseline.unvisited_keys), "known failure")
+        if self.unchecked and not baseline.is_updating:
+            document.add_paragraph(
+                "The baseline does not list the unchecked cases as skipped or inconclusive. "
+                "If that is intended, record them with --update-baseline."
+            )
+        if (changes["new"] or self.unchecked) and baseline.unvisited_keys and not self._is_updating:
+            count = format_count(len(baseline.unvisited_keys), "listed case")
             document.add_paragraph(f"Not run: {count}. Did the options or refpca's version change?")
         counts = ", ".join(f"{len(changes[key])} {key}" for key in CHANGES[:4])
+        if self.unchecked:
+            counts += f", {len(self.unchecked)} unchecked"
         if not self.ok:
             verdict = "FAIL"
         elif baseline.is_updating:
@@ -156,7 +169,7 @@ class RunResult(Summarized):
         return result
 
     def render_junit(self) -> bytes:
-        """Return JUnit XML. An inconclusive case and a known failure are skipped tests."""
+        """Return JUnit XML. A test is skipped if it neither passes nor fails the run."""
         suite_name = f"refpca.{self.outcomes[0].case.task.name}"
         suite = ElementTree.Element("testsuite", name=suite_name)
         bug_reports = {x.name: finding for finding in self.findings for x in finding.failures[:1]}
@@ -174,7 +187,9 @@ class RunResult(Summarized):
                 add_test(outcome.name, None, "", "")
                 continue
             is_known = outcome.status == "fail" and (outcome.change == "known" or self._is_updating)
-            tag = "failure" if outcome.status == "fail" and not is_known else "skipped"
+            is_newly_unchecked = outcome.change == "unchecked" and not self._is_updating
+            is_failure = (outcome.status == "fail" and not is_known) or is_newly_unchecked
+            tag = "failure" if is_failure else "skipped"
             message = f"known failure: {outcome.detail}" if is_known else outcome.detail
             details = bug_reports.get(outcome.name, outcome.report)
             text = f"This case probes {outcome.case.probes}.\n{details}"

@@ -61,7 +61,23 @@ def test_a_new_violation_is_worse(run_gallery):
 def test_a_known_failure_that_is_skipped_is_not_fixed(run_gallery):
     result = run_gallery(lambda r: {"skip": "no"} if r["case"] == "wide" else solve_svd(r))
     assert [outcome.name for outcome in result.fixed] == ["one-row"]
-    assert "Unchecked: wide" in str(result)
+    assert "Unchecked: wide" in str(result) and not result.ok
+
+
+def test_a_passing_case_that_is_skipped_fails_until_it_is_recorded(run_gallery):
+    solve = make_inaccurate_solver(KNOWN_ERRORS)
+
+    def skip_case(request):
+        return {"skip": "unsupported"} if request["case"] == "zero-row" else solve(request)
+
+    result = run_gallery(skip_case)
+    assert not result.ok and [outcome.name for outcome in result.unchecked] == ["zero-row"]
+    assert b'failures="1"' in result.render_junit() and "1 unchecked; FAIL" in str(result)
+    assert run_gallery(skip_case, update_baseline=True).ok
+    recorded = run_gallery(skip_case)
+    assert recorded.ok and b'failures="0"' in recorded.render_junit()
+    assert [outcome.name for outcome in run_gallery(solve).fixed] == ["zero-row"]
+    assert not run_gallery(KNOWN_ERRORS | {"zero-row": 1e-9}).ok
 
 
 def test_an_update_changes_one_line_for_each_real_change(run_gallery, path):
