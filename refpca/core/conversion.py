@@ -130,7 +130,9 @@ class RowStream:
             return list(entries[0])
         labels = container.get_labels(0)
         if labels is None:
-            return entries
+            # A named tuple, as from `itertuples`, is reordered only if it has the same names.
+            order = find_permutation(list(getattr(row, "_fields", ())), self.labels)
+            return entries if order is None else [entries[j] for j in order]
         order = match_series_labels(labels, self.labels, location, self.allow_extra)
         self.labels = merge_labels(self.labels, labels)
         return entries if order is None else [entries[j] for j in order]

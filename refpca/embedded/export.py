@@ -72,9 +72,9 @@ def export_model(
     try:
         single = build_scorer(model, settings, SINGLE)
         notes += _describe_lost_components(model, single)
-    except DataError:
+    except DataError as error:
         single = None
-        notes.append("The model is out of the range of single precision, which most boards have.")
+        notes.append(f"The module cannot run in single precision, which most boards have: {error}")
     return ExportedScorer(render_python_module(double, single), notes)
 
 

@@ -116,9 +116,9 @@ def update_alarm(hotelling_t2, reconstruction_error):
 def render_python_module(double: Scorer, single: Scorer | None) -> str:
     """Return a module that takes the constants for the precision of its interpreter.
 
-    `single` is None if the model is out of that range. The import then fails in single precision.
+    `single` is None if that precision cannot hold the model. The import then fails there.
     """
-    refusal = 'raise ValueError("the model is out of the range of single precision")'
+    refusal = 'raise ValueError("the model is out of the range or resolution of single precision")'
     matrices = [_assign_rows("_COMPONENTS", double.components)]
     if double.rotation:
         matrices.append(_assign_rows("_ROTATION", double.rotation))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from math import inf
+from math import frexp, inf, ldexp
 
 from ..core.errors import DataError
 from ..core.precision import Precision, round_to_precision
@@ -57,6 +57,26 @@ class _TargetStandardization(Standardization):
         return super().estimate_rounding_errors(self.target.ulp)
 
 
+def _check_resolution(
+    variables: _TargetStandardization, inverse_scales: Vector, limit: float
+) -> None:
+    """Raise DataError if rounding a reading to the target's format would cause false alarms.
+
+    That is so if the spacing of floats at a variable's mean exceeds its standard deviation, and
+    the variance of the rounding, spacing² / 12, is over 1% of the reconstruction error's `limit`.
+    """
+    target = variables.target
+    for index, (mean, deviation) in enumerate(zip(variables.means, variables.deviations)):
+        spacing = ldexp(target.ulp, frexp(mean)[1] - 1) * inverse_scales[index] if mean else 0.0
+        if 0 < deviation < spacing and spacing * spacing / 12 > limit / 100:
+            label = variables.labels[index] if variables.labels else index
+            raise DataError(
+                f"column {label!r}",
+                f"{target.name} precision cannot resolve its variation about the mean {mean:.7g}: "
+                "subtract an offset from its readings and fit again, or use a wider precision",
+            )
+
+
 def build_scorer(model: PCAModel, settings: AlarmSettings | None, target: Precision) -> Scorer:
     """Return what the model would be if it were loaded on a machine with the `target` format.
 
@@ -64,7 +84,8 @@ def build_scorer(model: PCAModel, settings: AlarmSettings | None, target: Precis
         settings: None for a model without limits. The target's allowance for rounding is added.
 
     Raises:
-        ValueError: if a mean, a scale or a variance is out of the target's range.
+        ValueError: if a mean, a scale or a variance is out of the target's range, or if the target
+            cannot resolve a variable.
     """
     variables = _TargetStandardization(model.standardization, target)
     axes = model.principal_axes
@@ -102,6 +123,7 @@ def build_scorer(model: PCAModel, settings: AlarmSettings | None, target: Precis
     limits = None
     if settings:
         limits = variables.add_rounding_allowance(settings.limits, model.n_components_)
+        _check_resolution(variables, inverse_scales, limits.reconstruction_error)
         values = round_vector([limits.hotelling_t2, limits.reconstruction_error])
         limits = ControlLimits(limits.false_alarm_rate, *values)
     return Scorer(

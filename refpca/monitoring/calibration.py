@@ -34,6 +34,8 @@ BATCH_SIZE = 16
 MIN_BATCH_STEP_COUNT = 10  # Fewer steps can look correlated by chance.
 # The criteria of `Calibration._check_length`, chosen by simulation.
 STRONG_AUTOCORRELATION = 0.7
+MODERATE_AUTOCORRELATION = 0.3
+MIN_BATCHED_ROW_COUNT = 2 * BATCH_SIZE * (MIN_BATCH_STEP_COUNT + 1)  # Enough for both phases.
 MIN_COUNT_PRODUCT = 1500  # Of the number of rows and the number of independent ones.
 DRIFT_ROW_COUNT = 600  # Rows for each independent one, from which a signal may be a drift.
 MIN_DRIFT_COUNT = 5  # The independent rows that tell such a signal from a drift.
@@ -203,12 +205,25 @@ class Calibration:
         return 1.5 * batches.count * (1 - rho) / (1 + rho)
 
     def _check_length(self, n: float, max_count: float) -> None:
+        score_rho = compute_autocorrelation(self.rows.squared_step, self.rows.mean_square)
         rho = max(
-            compute_autocorrelation(self.rows.squared_step, self.rows.mean_square),
+            score_rho,
             *[compute_autocorrelation(item.squared_step, item.variance) for item in self.summaries],
         )
         independent_count = n * (1 - rho) / (1 + rho)
         is_short = rho > STRONG_AUTOCORRELATION and n * independent_count < MIN_COUNT_PRODUCT
+        if (
+            n < MIN_BATCHED_ROW_COUNT
+            and self.batches.step_count < MIN_BATCH_STEP_COUNT
+            and score_rho > max(MODERATE_AUTOCORRELATION, 4 / sqrt(self.rows.count))
+            and not is_short
+        ):
+            # Only the batches can tell such scores from a much slower signal under noise.
+            raise DataError(
+                "",
+                "the training is too short to measure how slowly the signals change: "
+                + f"use at least {MIN_BATCHED_ROW_COUNT} rows",
+            )
         independent_count = min(independent_count, max_count)
         if is_short or independent_count < min(n / DRIFT_ROW_COUNT, MIN_DRIFT_COUNT):
             advised_count = int(ADVISED_COUNT * n / max(independent_count, 1))

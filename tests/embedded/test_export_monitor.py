@@ -96,3 +96,12 @@ def test_a_model_without_valid_limits_has_no_alarm(refpca_command):
     assert "Monitor" in refpca_command(*arguments, "--false-alarm-rate", "0.01", status=2).err
     assert "no alarm" in refpca_command(*arguments).out
     assert "is_alarm" not in Path("scorer.py").read_text()
+
+
+def test_a_sensor_that_single_precision_cannot_resolve_is_refused():
+    rows = [[a, b + 1e12, *rest] for a, b, *rest in read_rows(range(200), 8)]
+    monitor = refpca.Monitor(3).fit(rows)
+    with pytest.raises(refpca.DataError, match="column 1: single precision cannot resolve"):
+        export_model(monitor, "c")
+    assert not export_model(monitor, "c", precision="double").notes
+    assert "cannot resolve" in export_model(monitor, "python").notes[0]

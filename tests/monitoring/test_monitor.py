@@ -114,6 +114,14 @@ def test_short_training_on_slow_signals_is_refused_with_enough_rows_advised(trai
 
 
 @each_training
+@pytest.mark.parametrize("seed", range(5))
+def test_noise_does_not_hide_that_a_short_record_is_slow(train, seed):
+    rows = draw_signals(Random(seed), 200, PATTERN, 0.995, has_white_noise=True)
+    with pytest.raises(refpca.DataError, match="too short"):
+        train(Monitor(2), rows).score_row(ROWS[0])
+
+
+@each_training
 def test_a_long_drift_is_refused(train):
     rows = [[x + index * index / 1000 for x in row] for index, row in enumerate(ROWS * 5)]
     with pytest.raises(refpca.DataError, match="too short"):
@@ -195,7 +203,8 @@ def test_rows_may_be_any_container_and_labels_are_matched():
     monitor = pickle.loads(pickle.dumps(Monitor(2).fit(pandas.DataFrame(ROWS, columns=names))))
     series = pandas.Series(row, names)[::-1]
     rows = [tuple(row), array("d", row), numpy.array(row), series, list(map(Fraction, row))]
-    assert score_rows(monitor, rows) == score_rows(monitor, [row] * 5)
+    rows += series.to_frame().T.itertuples(index=False)
+    assert score_rows(monitor, rows) == score_rows(monitor, [row] * 6)
     for value in inf, nan:
         values = numpy.float32(replace_reading(row, 3, value))
         assert {monitor.score_row(x).leading_variable for x in (values, list(values))} == {3}
