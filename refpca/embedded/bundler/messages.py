@@ -19,6 +19,8 @@ def remove_messages(program: ast.Module) -> None:
         caught_names = {handler.name for handler in find_nodes(function, ast.ExceptHandler)}
         for statement in find_nodes(function, ast.Raise):
             match statement.exc:
+                case ast.Call(ast.Call(ast.Name("type"), [ast.Name(name)])) if name in caught_names:
+                    statement.exc = statement.cause = None  # `type(error)(...)` only rewords it.
                 case ast.Call(ast.Name(kind), [_, *_] as arguments) if kind in error_types:
                     names = {node.id for x in arguments for node in find_nodes(x, ast.Name)}
                     if names & caught_names:  # It only rewords the error that it caught.
