@@ -36,11 +36,16 @@ class Evaluation:
 
 
 def minimize_above_bound[E: Evaluation](
-    evaluate: Callable[[Vector], E], start: Vector, bound: float, tolerance: float = 0.0
+    evaluate: Callable[[Vector], E],
+    start: Vector,
+    bound: float,
+    tolerance: float = 0.0,
+    should_stop: Callable[[E], bool] | None = None,
 ) -> E:
     """Return the evaluation at a local minimum with every x ≥ bound, converged to rounding.
 
-    With a `tolerance`, the last step is the one from a gradient of that size.
+    With a `tolerance`, the last step is the one from a gradient of that size. An iterate for which
+    `should_stop` is true is returned as it is.
     """
     current = evaluate([max(x, bound) for x in start])
     for _ in range(MAX_ITERATIONS):
@@ -54,7 +59,7 @@ def minimize_above_bound[E: Evaluation](
                 break
             length /= 2
         current = updated
-        if is_last_step:
+        if is_last_step or (should_stop and should_stop(current)):
             return current
     raise ConvergenceError("Newton's method", f"MAX_ITERATIONS={MAX_ITERATIONS} iterations")
 

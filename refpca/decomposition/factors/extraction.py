@@ -26,6 +26,7 @@ START_SPREAD = 0.6  # Further starts lie up to this fraction below the upper bou
 START_PRIMES = (2, 3, 5, 7, 11)  # One for each scattered start.
 MAX_HEYWOOD_STARTS = 12
 HEYWOOD_START_RATIO = 0.05  # Of the upper bound on the uniqueness.
+SAME_MINIMUM_RATIO = 0.1  # The relative difference of uniquenesses at which a restart is ended.
 WARM_START_TOLERANCE = 1e-4  # One more Newton step leaves an error of about its square.
 
 
@@ -159,6 +160,12 @@ class Misfit(Evaluation):
             triangle.append([sumprod(weighted, other) for other in self._residual_rows[: i + 1]])
         return triangle
 
+    def is_approached_by(self, other: Misfit) -> bool:
+        """Return whether an iterate is no better, and so near that it would converge to this."""
+        pairs = zip(other.uniquenesses, self.uniquenesses)
+        is_near = all(abs(x - psi) <= SAME_MINIMUM_RATIO * psi for x, psi in pairs)
+        return is_near and other.loss >= self.loss
+
     def compute_loadings(self) -> Matrix:
         """Return the best loadings for these uniquenesses."""
         return [
@@ -186,10 +193,14 @@ def extract_factors(
     bound = method.compute_parameter(method.min_uniqueness)
     tolerance = WARM_START_TOLERANCE if only_start else 0.0
 
-    def minimize_misfit(uniquenesses: Vector) -> Misfit:
+    def minimize_misfit(uniquenesses: Vector, known: Misfit | None = None) -> Misfit:
         start = list(map(method.compute_parameter, uniquenesses))
         return minimize_above_bound(
-            lambda x: Misfit(method, correlation, n_factors, x), start, bound, tolerance
+            lambda x: Misfit(method, correlation, n_factors, x),
+            start,
+            bound,
+            tolerance,
+            known and known.is_approached_by,
         )
 
     first_start = only_start or [(1 - n_factors / (2 * len(unexplained))) * u for u in unexplained]
@@ -205,7 +216,7 @@ def extract_factors(
         starts = list(generate_starts(unexplained))
         for start in starts + list(generate_heywood_starts(first_start, best)):
             try:
-                candidate = minimize_misfit(start)
+                candidate = minimize_misfit(start, best)
             except ConvergenceError:  # This start leads to no minimum. The best so far is one.
                 continue
             if candidate.loss < best.loss - 4 * best.rounding_error:
