@@ -200,7 +200,7 @@ def extract_factors(
             start,
             bound,
             tolerance,
-            known and known.is_approached_by,
+            known.is_approached_by if known else None,
         )
 
     first_start = only_start or [(1 - n_factors / (2 * len(unexplained))) * u for u in unexplained]
