@@ -113,7 +113,7 @@ def explain(
         return explain_covariance_pca(_convert_covariance(table), options)
     if ddof >= n:
         raise DataError("", f"ddof={ddof} needs at least {ddof + 1} rows, not {n}")
-    return explain_table_pca(_convert_to_decimals(table), options)
+    return explain_table_pca(convert_to_decimals(table), options)
 
 
 def _reject_parameters(context: str, **is_given: bool) -> None:
@@ -135,7 +135,7 @@ def _check_shape(n: int, p: int, solver: str | None) -> None:
         check_charpoly_order(p, p)
 
 
-def _convert_to_decimals(table: Table) -> Rows:
+def convert_to_decimals(table: Table) -> list[list[Fraction]]:
     """Return each float as the exact value of its shortest decimal form. Others are exact."""
     return [[Fraction(repr(x) if type(x) is float else x) for x in row] for row in table.rows]
 
@@ -143,7 +143,7 @@ def _convert_to_decimals(table: Table) -> Rows:
 def _convert_covariance(table: Table) -> Rows:
     """Return a symmetric matrix of Fractions, if `PCA.fit_covariance` accepts the table."""
     convert_covariance_matrix(table.rows, None, None, None, False, 1, lambda n, p: None)
-    a = _convert_to_decimals(table)
+    a = convert_to_decimals(table)
     return [[(x + y) / 2 for x, y in zip(row, column)] for row, column in zip(a, zip(*a))]
 
 

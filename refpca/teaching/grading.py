@@ -18,6 +18,7 @@ from ..core.types import TableLike
 from ..reporting.document import Document, Summarized
 from .answer_sheet import Answer, parse_answer_sheet
 from .exercises import QUESTIONS
+from .explain import convert_to_decimals
 from .hand_calculation import ExactRows, HandCalculation
 from .mistakes import Mistake, find_cause, find_mismatch
 
@@ -58,7 +59,7 @@ def grade_answers(rows: TableLike, sheet: str, ddof: int = 1) -> Grade:
     table = convert_table(rows, check_shape=_check_shape)
     validate_integer("the number of variables", table.shape[1], 2)
     ddof = validate_integer("ddof", ddof, 0, table.shape[0] - 1)
-    truth = HandCalculation([[Fraction(str(x)) for x in row] for row in table.rows], ddof)
+    truth = HandCalculation(convert_to_decimals(table), ddof)
     answers = parse_answer_sheet(sheet)
     if answers.get("eigenvectors") or answers.get("scores"):
         _check_distinct_eigenvalues(truth)

@@ -18,7 +18,7 @@ LECTURE_ROWS = [[1, 2], [2, 3], [4, 4], [3, 4], [6, 5]]
 
 
 def solve_by_hand(rows, decimals, carries_rounding=True, mistakes=(), seed=0):
-    """Return each step as rows of text. `mistakes` maps a step to a function that spoils it."""
+    """Return each step as rows of text. `mistakes` maps a step to a function that changes it."""
     generator, sheet = Random(seed), {}
     n, p = len(rows), len(rows[0])
 
@@ -63,12 +63,12 @@ def draw_rows(seed):
 
 
 def add_to_entry(amount, i, j):
-    def spoil_values(values):
-        spoiled = values.copy()
-        spoiled[i, j] += amount
-        return spoiled
+    def perturb_values(values):
+        perturbed = values.copy()
+        perturbed[i, j] += amount
+        return perturbed
 
-    return spoil_values
+    return perturb_values
 
 
 @pytest.mark.parametrize("p", [2, 3])
