@@ -50,6 +50,12 @@ def _convert_label(label: object) -> Label:
     return label if type(label) is int else str(label)
 
 
+def get_names(labels: list[Label] | None) -> list[str] | None:
+    """Return the labels if they are distinct strings, and otherwise None."""
+    names = [label for label in labels or () if isinstance(label, str)]
+    return names if labels and len(set(names)) == len(labels) else None
+
+
 def open_container(data: ArrayLike, name: str) -> Container:
     """Return a view of `data`. If it is no container of numbers, raise a DataError at `name`."""
     if isinstance(data, SEQUENCE_TYPES):

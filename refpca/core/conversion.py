@@ -9,11 +9,11 @@ __lazy_modules__ = ["refpca.core.labels", "refpca.core.scalars"]
 from math import isfinite
 
 from .compat import NAN, TYPE_CHECKING
-from .containers import SEQUENCE_TYPES, open_container
-from .errors import DataError, MissingValueError
-from .labels import find_permutation, match_labels, match_series_labels, merge_labels
+from .containers import SEQUENCE_TYPES, describe_type, open_container
+from .errors import DataError, InfiniteValueError, MissingValueError
+from .labels import align_row, align_table, find_permutation
 from .limits import MAX_CELLS, MAX_COLUMNS, check_cell_count, check_size_limit
-from .scalars import convert_number
+from .scalars import unwrap_scalar
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
@@ -94,16 +94,11 @@ class RowStream:
             raise DataError(self.name, f"a table has 2 dimensions, but the shape is {shape}")
         if len(shape) == 2:
             self._check_size(shape[0], self.width or shape[1])
-        order = None
         if container and container.axis_labels:
-            labels = container.get_labels(1)
-            order = match_labels(labels, self.labels, self.name, self.allow_extra)
-            self.labels = merge_labels(self.labels, labels)
+            rows, self.labels = align_table(container, self.labels, self.name, self.allow_extra)
         width = self.width
         for index, row in enumerate(rows):
-            if order is not None:
-                row = [row[j] for j in order]
-            elif type(row) not in SEQUENCE_TYPES:
+            if type(row) not in SEQUENCE_TYPES:
                 row = self._unwrap_row(row, index)
             if not (index and shape):
                 self._check_size(shape[0] if shape else index + 1, len(row))
@@ -125,17 +120,12 @@ class RowStream:
         container = open_container(row, location)
         if container.shape:
             self._check_size(1, container.shape[-1])
-        entries = list(container.items)
         if container.shape[:-1] == (1,):  # A row of a numpy.matrix keeps both dimensions.
-            return list(entries[0])
-        labels = container.get_labels(0)
-        if labels is None:
-            # A named tuple, as from `itertuples`, is reordered only if it has the same names.
-            order = find_permutation(list(getattr(row, "_fields", ())), self.labels)
-            return entries if order is None else [entries[j] for j in order]
-        order = match_series_labels(labels, self.labels, location, self.allow_extra)
-        self.labels = merge_labels(self.labels, labels)
-        return entries if order is None else [entries[j] for j in order]
+            return list(next(iter(container.items)))
+        if container.axis_labels or (self.labels and hasattr(row, "_fields")):
+            entries, self.labels = align_row(container, self.labels, location, self.allow_extra)
+            return entries
+        return list(container.items)
 
     def _convert_row(self, values: list[ArrayLike], index: int) -> None:
         location = self._describe_row(index)
@@ -178,15 +168,25 @@ def convert_numbers(
         if type(value) is int or (type(value) is float and isfinite(value)):
             continue
         try:
-            number = convert_number(value)
+            values[index] = _convert_entry(value, allow_missing)
         except DataError as error:
             raise type(error)(describe_index(index), error.reason)
-        if number is None and not allow_missing:
-            raise MissingValueError(
-                describe_index(index), f"{value} is a missing value, not a finite number"
-            )
-        values[index] = NAN if number is None else number
     return values
+
+
+def _convert_entry(value: ArrayLike, allow_missing: bool) -> Number:
+    number = value if value is None or type(value) in (float, str) else unwrap_scalar(value)
+    if type(number) is float and not isfinite(number):
+        if number == number:
+            raise InfiniteValueError("", f"{value} is not a finite number")
+        number = None
+    if number is None:
+        if allow_missing:
+            return NAN
+        raise MissingValueError("", f"{value} is a missing value, not a finite number")
+    if type(number) in (float, int) or hasattr(number, "denominator"):
+        return number  # type: ignore[return-value]
+    raise DataError("", f"{repr(number)[:40]} is {describe_type(number)}, not a finite number")
 
 
 def convert_table(

@@ -1,10 +1,37 @@
 """Matching labeled columns by name, so that their order never changes a result."""
 
 from .compat import TYPE_CHECKING
+from .containers import get_names as get_names
 from .errors import DataError
 
 if TYPE_CHECKING:
-    from .types import Label
+    from collections.abc import Iterable
+
+    from .containers import Container
+    from .types import ArrayLike, Label
+
+
+def align_table(
+    table: Container, expected: list[Label] | None, name: str, allow_extra: bool
+) -> tuple[Iterable[ArrayLike], list[Label] | None]:
+    """Return the rows with their columns in the expected order, and the labels now known."""
+    labels = table.get_labels(1)
+    order = match_labels(labels, expected, name, allow_extra)
+    rows = table.items if order is None else ([row[j] for j in order] for row in table.items)
+    return rows, merge_labels(expected, labels)
+
+
+def align_row(
+    row: Container, expected: list[Label] | None, name: str, allow_extra: bool
+) -> tuple[list[ArrayLike], list[Label] | None]:
+    """Do as `align_table` does for a series, or for a named tuple that has the expected names."""
+    entries, labels = list(row.items), row.get_labels(0)
+    if labels is None:
+        order = find_permutation(list(getattr(row.items, "_fields", ())), expected)
+    else:
+        order = match_series_labels(labels, expected, name, allow_extra)
+    aligned = entries if order is None else [entries[j] for j in order]
+    return aligned, merge_labels(expected, labels)
 
 
 def match_labels(
@@ -78,9 +105,3 @@ def find_permutation(actual: list[Label] | None, expected: list[Label] | None) -
     if not len(actual) == len(expected) == len(set(expected)) or set(actual) != set(expected):
         return None
     return match_labels(actual, expected, "")
-
-
-def get_names(labels: list[Label] | None) -> list[str] | None:
-    """Return the labels if they are distinct strings, and otherwise None."""
-    names = [label for label in labels or () if isinstance(label, str)]
-    return names if labels and len(set(names)) == len(labels) else None

@@ -147,6 +147,11 @@ class ComponentSet:
         """Return the components times their standard deviations."""
         return [[s * x for x in v] for s, v in zip(self.deviations, self.components)]
 
+    def combine_components(self, coefficients: Vector, lengths: Vector) -> Vector:
+        """Return Σ coefficients[k]·lengths[k]·components[k]."""
+        weights = [t * length for t, length in zip(coefficients, lengths)]
+        return [dot(weights, column) for column in zip(*self.components)]
+
     def truncate_axes(self, count: int) -> ComponentSet:
         """Return the first `count` axes."""
         return ComponentSet(
@@ -195,33 +200,29 @@ class Rotation:
         self.correlation = correlation
         self.score_matrix = multiply_matrices(correlation, matrix) if correlation else matrix
 
+    def rotate_loadings(self, axes: ComponentSet) -> Iterator[Vector]:
+        """Yield the rows of T L. `axes` need not be orthogonal."""
+        for row in self.matrix:
+            yield axes.combine_components(row, axes.deviations)
+
+    def rotate_axes(self, axes: ComponentSet) -> ComponentSet:
+        """Return the directions of the rotated loadings L, with their sums of squares as variances.
+
+        The variance ratios are diag(Φ L Lᵀ) over the total variance: each factor's pattern times
+        its structure, so that correlated factors divide what they have in common.
+        """
+        lengths = [ratio**0.5 for ratio in axes.variance_ratios]  # For a total variance of 1.
+        components, variances, deviations, ratios = [], [], [], []
+        for k, loading in enumerate(self.rotate_loadings(axes)):
+            length = hypot(*loading)
+            components.append([x / length for x in loading] if length else axes.components[k])
+            deviations.append(length)
+            variances.append(dot(loading, loading))
+            pattern = axes.combine_components(self.matrix[k], lengths)
+            structure = axes.combine_components(self.score_matrix[k], lengths)
+            ratios.append(dot(pattern, structure))
+        return ComponentSet(components, check_overflow(variances), deviations, ratios)
+
 
 def apply_rotation(axes: ComponentSet, rotation: Rotation) -> ComponentSet:
-    """Return the directions of the rotated loadings L, with their sums of squares as variances.
-
-    The variance ratios are diag(Φ L Lᵀ) over the total variance: correlated factors divide what
-    they have in common. `axes` need not be orthogonal.
-    """
-    components, variances, deviations, ratios = [], [], [], []
-    for k, row in enumerate(rotation.matrix):
-        loading = _combine_components(axes, row, axes.deviations)
-        length = hypot(*loading)
-        components.append([x / length for x in loading] if length else axes.components[k])
-        deviations.append(length)
-        variances.append(dot(loading, loading))
-        ratios.append(_compute_variance_ratio(axes, row, rotation.score_matrix[k]))
-    return ComponentSet(components, check_overflow(variances), deviations, ratios)
-
-
-def _compute_variance_ratio(
-    axes: ComponentSet, pattern_row: Vector, structure_row: Vector
-) -> float:
-    """Return a factor's pattern times its structure, in units where the total variance is 1."""
-    lengths = [ratio**0.5 for ratio in axes.variance_ratios]
-    pattern = _combine_components(axes, pattern_row, lengths)
-    return dot(pattern, _combine_components(axes, structure_row, lengths))
-
-
-def _combine_components(axes: ComponentSet, coefficients: Vector, lengths: Vector) -> Vector:
-    weights = [t * length for t, length in zip(coefficients, lengths)]
-    return [dot(weights, column) for column in zip(*axes.components)]
+    return rotation.rotate_axes(axes)

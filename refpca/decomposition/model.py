@@ -5,20 +5,18 @@ A device that only scores rows can also leave out `control_limits`, `rotation_se
 
 __lazy_modules__ = [
     "fractions",
-    "refpca.core.labels",
     "refpca.decomposition.control_limits",
     "refpca.decomposition.monitoring",
     "refpca.decomposition.summary",
 ]
 
-from ..core.compat import TYPE_CHECKING, dot, make_fraction
+from ..core.compat import TYPE_CHECKING, dot, hypot, make_fraction
+from ..core.containers import get_names
 from ..core.conversion import RowStream
 from ..core.floats import check_overflow
-from ..core.labels import get_names
 from ..core.parameters import validate_integer, validate_probability
 from ..linalg.vectors import make_identity, subtract_projections, transpose_matrix
 from ..reporting.formatting import make_numbered_names
-from .axes import apply_rotation
 from .control_limits import check_training_kind, estimate_limits
 from .estimator import Model
 from .monitoring import Contributions, ControlLimits, is_same_rate
@@ -54,7 +52,6 @@ class PCAModel(Model):
         self.standardization = standardization
         self.principal_axes = principal_axes
         self.rotation = rotation
-        self.axes = apply_rotation(principal_axes, rotation) if rotation else principal_axes
         self.saved_limits = saved_limits  # From a file. A device then needs no distributions.
         # Whether the formulas for limits hold: see `check_training_kind`. None if it is unknown.
         self.training_kind: str | None = "plain"
@@ -62,6 +59,10 @@ class PCAModel(Model):
         self._spectrum = spectrum
         self._n_samples = n_samples
         self._whiten = whiten
+        self._rotated_axes: ComponentSet | None = None
+        self._deviations = principal_axes.deviations
+        if rotation:
+            self._deviations = [hypot(*v) for v in rotation.rotate_loadings(principal_axes)]
         self._measurable_deviations: Vector | None = None
 
     def transform(self, rows: TableLike) -> Matrix:
@@ -137,17 +138,24 @@ class PCAModel(Model):
             principal_scores = self.whiten_principal_scores(z)
             scores = [dot(row, principal_scores) for row in self.rotation.score_matrix]
             if not self._whiten:
-                scores = [y * deviation for y, deviation in zip(scores, self.axes.deviations)]
+                scores = [y * deviation for y, deviation in zip(scores, self._deviations)]
         elif self._whiten:
             scores = self.whiten_principal_scores(z)
         else:
-            scores = [dot(v, z) for v in self.axes.components]
+            scores = [dot(v, z) for v in self.principal_axes.components]
         return check_overflow(scores)
 
     def whiten_principal_scores(self, z: Vector) -> Vector:
         """Return the unrotated scores of one standardized row, scaled to unit variance."""
         pairs = zip(self.principal_axes.components, self.measurable_deviations)
         return [dot(v, z) / deviation if deviation else 0.0 for v, deviation in pairs]
+
+    @property
+    def axes(self) -> ComponentSet:
+        """The axes after any rotation. Scoring does not need them, so they are built on demand."""
+        if self.rotation and not self._rotated_axes:
+            self._rotated_axes = self.rotation.rotate_axes(self.principal_axes)
+        return self._rotated_axes or self.principal_axes
 
     @property
     def measurable_deviations(self) -> Vector:
@@ -228,7 +236,7 @@ class PCAModel(Model):
     @property
     def deviations_(self) -> Vector:
         """The k standard deviations of the scores, before any whitening."""
-        return self.axes.deviations[:]
+        return self._deviations[:]
 
     @property
     def explained_variance_ratio_(self) -> Vector:
@@ -268,8 +276,7 @@ class PCAModel(Model):
     @property
     def feature_names_in_(self) -> list[str] | None:
         """The p column names, or None."""
-        labels = self.standardization.labels
-        return get_names(labels) if labels else None
+        return get_names(self.standardization.labels)
 
     @property
     def n_components_(self) -> int:

@@ -50,33 +50,28 @@ class Accumulator:
 
     def add_rows(self, rows: Iterable[list[Number]], weights: list[Number] | None = None) -> None:
         """Add the rows, each with its positive weight, or all with the weight 1."""
-        sums, row_count, width = self.sums, self.row_count, self.width
+        sums, width = self.sums, self.width
         old_rows, old_weights = self.pending_rows, self.pending_weights
         new_rows: NumberRows = []
-        summed_count = 0  # Of the new rows, those that are already in `sums`.
-        block_size = ROWS_PER_BLOCK - len(old_rows)
+        new_weights: list[Number] = []
+        count = 0
         for row in rows:
             new_rows.append(row)
-            width = len(row)
+            new_weights.append(weights[count] if weights else 1)
+            count += 1  # noqa: SIM113
+            width, pending_count = len(row), len(old_rows) + len(new_rows)
             if width > MAX_ORDER:
-                check_table_shape(len(old_rows) + len(new_rows), width)
-            elif (
-                len(new_rows) >= block_size
-                and not self.keep_rows
-                and (sums or len(old_rows) + len(new_rows) >= width)
-            ):
-                new_weights, new_count = _select_weights(weights, summed_count, len(new_rows))
-                sums = _add_block(sums, old_rows + new_rows, old_weights + new_weights)
-                row_count += new_count
-                summed_count += len(new_rows)
-                old_rows, old_weights, new_rows = [], [], []
-                block_size = ROWS_PER_BLOCK
-        new_weights, new_count = _select_weights(weights, summed_count, len(new_rows))
+                check_table_shape(pending_count, width)
+            elif pending_count >= ROWS_PER_BLOCK and not self.keep_rows:
+                if sums or pending_count >= width:
+                    sums = _add_block(sums, old_rows + new_rows, old_weights + new_weights)
+                    old_rows, old_weights, new_rows, new_weights = [], [], [], []
         old_rows += new_rows
         old_weights += new_weights
-        self.added_count += summed_count + len(new_rows)
-        self.sums, self.row_count, self.width = sums, row_count + new_count, width
+        self.sums, self.width = sums, width
         self.pending_rows, self.pending_weights = old_rows, old_weights
+        self.added_count += count
+        self.row_count += sum(map(_count_repeats, weights)) if weights else count
 
     def merge_rows(self, other: Accumulator) -> None:
         """Add the rows of another accumulator, which has the same columns."""
@@ -204,16 +199,6 @@ def _count_repeats(weight: Number) -> int:
     """Return the number of rows that a weight stands for, rounded up."""
     numerator, denominator = get_integer_ratio(weight)
     return -(-numerator // denominator)
-
-
-def _select_weights(
-    weights: list[Number] | None, start: int, count: int
-) -> tuple[list[Number], int]:
-    """Return the weights of `count` rows, and the number of rows that they stand for."""
-    if weights is None:
-        return [1] * count, count
-    selected = weights[start : start + count]
-    return selected, sum(map(_count_repeats, selected))
 
 
 def _add_block(sums: Sums | None, rows: NumberRows, weights: list[Number]) -> Sums:

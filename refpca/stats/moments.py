@@ -121,11 +121,14 @@ class Moments:
         left, right = self.accumulator, other.accumulator
         if left.width and right.width and left.width != right.width:
             raise DataError("", f"cannot merge moments of {left.width} and {right.width} columns")
-        order = match_labels(other.labels, self.labels, "the right operand")
         merged = Moments()
-        merged.labels = merge_labels(self.labels, other.labels)
+        merged.labels = self.labels or other.labels
+        if other.labels and other.labels != merged.labels:
+            order = match_labels(other.labels, self.labels, "the right operand")
+            merged.labels = merge_labels(self.labels, other.labels)
+            right = right if order is None else _reorder_rows(right, order)
         merged.accumulator.merge_rows(left)
-        merged.accumulator.merge_rows(right if order is None else _reorder_rows(right, order))
+        merged.accumulator.merge_rows(right)
         return merged
 
     def copy_moments(self) -> Moments:

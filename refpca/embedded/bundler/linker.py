@@ -101,6 +101,18 @@ class Linker:
                     return ast.Call(node.func)
             return node
 
-        for definition in list_classes(replace_expressions(module, link_expression)):
+        for block in iterate_blocks(replace_expressions(module, link_expression)):
+            for index, statement in enumerate(block):
+                if block is not module.body and _calls_omitted_feature(statement):
+                    block[index:] = [ast.Raise(ast.Name(OMITTED_FEATURE), lineno=0)]
+        for definition in list_classes(module):
             for mixins in definition.bases, definition.decorator_list:  # Omitted ones add nothing.
                 mixins[:] = [x for x in mixins if not ast.unparse(x).startswith(OMITTED_FEATURE)]
+
+
+def _calls_omitted_feature(statement: ast.stmt) -> bool:
+    """Return whether the statement's value or condition is such a call, which always raises."""
+    match getattr(statement, "value", None) or getattr(statement, "test", None):
+        case ast.Call(ast.Name(symbol)):
+            return symbol == OMITTED_FEATURE
+    return False

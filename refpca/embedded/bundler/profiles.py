@@ -34,7 +34,7 @@ _SCORING_ATTRIBUTES = (
 )
 _OPTIONAL_MODULES = (
     *("adapters", "immutable", "reporting", "summary", "rotation", "rotation_search"),
-    *("control_limits", "eof_format", "factor_format"),
+    *("labels", "control_limits", "eof_format", "factor_format"),
 )
 
 SCORE = Profile(
@@ -45,7 +45,7 @@ SCORE = Profile(
         *_SCORING_ATTRIBUTES,
         *("compute_contributions", "compute_control_limits", "false_alarm_rate"),
     ),
-    omitted_modules=(*_OPTIONAL_MODULES, "monitor_format", "stats", "pca"),
+    omitted_modules=(*_OPTIONAL_MODULES, "monitor_format", "stats", "pca", "scalars", "limits"),
     abbreviates_messages=True,
 )
 
