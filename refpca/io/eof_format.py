@@ -1,5 +1,7 @@
 """The format "refpca-eof". docs/files.md describes its keys."""
 
+from math import isfinite
+
 from ..core.arrays import Layout
 from ..core.compat import TYPE_CHECKING
 from ..core.formats import EOF_FORMAT
@@ -7,16 +9,15 @@ from ..decomposition.fields.eof_model import EOFModel, Field
 from ..decomposition.fields.grids import Mask
 from .model_format import serialize_model, serialize_standardization
 from .model_reader import (
+    ANY_LENGTH,
     FieldReader,
+    are_valid,
     deserialize_model,
-    parse_finite,
-    parse_index,
-    parse_label,
-    parse_list,
-    parse_share,
-    parse_text,
+    is_index,
+    is_label,
+    is_proportion,
+    is_text,
     read_standardization,
-    require_valid,
 )
 
 if TYPE_CHECKING:
@@ -48,30 +49,26 @@ def deserialize_eofs(document: dict[str, JSONValue], location: str) -> EOFModel:
     fields = FieldReader(document, location)
     fields.check_field("pca", type(document.get("pca")) is dict)
     pca_model = deserialize_model(document["pca"], location)
-    width, frame_count = pca_model.n_features_in_, pca_model.n_samples_
+    width, frame_count = pca_model.n_features_in_, document["pca"].get("n_samples")
     fields.check_field("pca", type(frame_count) is int and frame_count > 1)
     layout = _read_layout(fields)
-    flags = bytes(fields.read_list("mask", layout.size, lambda flag: parse_index(flag, 2)))
+    flags = bytes(fields.read_field("mask", lambda flag: is_index(flag, 2), (layout.size,)))
     fields.check_field("mask", layout.size - sum(flags) == width)
     field = Field(
         Mask(layout, flags),
         read_standardization(fields, width),
-        fields.read_list("weights", width, parse_finite),
-        fields.read_list("anomalies", -1, lambda row: parse_list(row, width, parse_finite)),
+        fields.read_field("weights", isfinite, (width,)),
+        fields.read_field("anomalies", isfinite, (frame_count, width)),
     )
-    fields.check_field("anomalies", len(field.anomalies) == frame_count)
-    significant_count = fields.read_value("n_significant", lambda n: parse_index(n, width + 1))
-    rhos = fields.read_list("autocorrelations", pca_model.n_components_ + 1, parse_share)
+    significant_count = fields.read_field("n_significant", lambda n: is_index(n, width + 1))
+    rhos = fields.read_field("autocorrelations", is_proportion, (pca_model.n_components_ + 1,))
     return EOFModel(field, pca_model, significant_count, rhos)
 
 
 def _read_layout(fields: FieldReader) -> Layout:
-    shape = fields.read_list("shape", -1, lambda n: require_valid(n, type(n) is int and n > 0))
-    names = fields.read_list("axis_names", len(shape), lambda x: x if x is None else parse_text(x))
-    lengths = iter(shape)
-
-    def parse_axis(labels: JSONValue) -> JSONValue:
-        length = next(lengths)
-        return labels if labels is None else parse_list(labels, length, parse_label)
-
-    return Layout(tuple(shape), fields.read_list("axis_labels", len(shape), parse_axis), names)
+    shape = fields.read_field("shape", lambda n: type(n) is int and n > 0, (ANY_LENGTH,))
+    names = fields.read_field("axis_names", lambda x: x is None or is_text(x), (len(shape),))
+    labels = fields.read_field("axis_labels", lambda _: True, (len(shape),))
+    for axis, length in zip(labels, shape):
+        fields.check_field("axis_labels", axis is None or are_valid(axis, is_label, (length,)))
+    return Layout(tuple(shape), labels, names)

@@ -1,6 +1,6 @@
 """The format "refpca-factors". docs/files.md describes its keys."""
 
-from math import inf
+from math import inf, isfinite
 
 from ..core.formats import FACTORS_FORMAT
 from ..core.types import JSONValue
@@ -29,30 +29,28 @@ def serialize_factors(model: FactorModel) -> dict[str, JSONValue]:
 def deserialize_factors(document: dict[str, JSONValue], location: str) -> FactorModel:
     """Return the model that `serialize_factors` wrote, or raise FormatError at `location`."""
     fields = reader.FieldReader(document, location)
-    uniquenesses = fields.read_list("uniquenesses", -1, reader.parse_share)
+    uniquenesses = fields.read_field("uniquenesses", reader.is_proportion, (reader.ANY_LENGTH,))
     width = len(uniquenesses)
     axes = reader.read_axes(fields, width)
     count = len(axes.components)
     fields.check_field("components", count > 0 and count_degrees_of_freedom(width, count) >= 0)
     squares = [s * s for s in axes.deviations]
     fields.check_field("explained_variance", all(map(reader.is_close, axes.variances, squares)))
-    method = fields.read_value("method", lambda x: reader.require_valid(x, x in METHOD_TITLES))
+    method = fields.read_field("method", lambda name: name in METHOD_TITLES)
     is_likelihood = method == "maximum_likelihood"
-
-    def parse_row(row: JSONValue) -> JSONValue:
-        return reader.parse_list(row, width, reader.parse_finite)
-
     fit = FactorFit(
         method,
         reader.read_standardization(fields, width),
-        fields.read_value("n_samples", reader.parse_positive, optional=True),
+        fields.read_field("n_samples", reader.is_positive, optional=True),
         axes,
-        fields.read_list("score_weights", count, parse_row),
-        fields.read_value("objective", reader.parse_finite),
+        fields.read_field("score_weights", isfinite, (count, width)),
+        fields.read_field("objective", isfinite),
         uniquenesses,
-        fields.read_list("heywood_variables", -1, lambda j: reader.parse_index(j, width)),
-        fields.read_list("residual_correlations", width, parse_row),
-        fields.read_value("null_objective", reader.parse_finite) if is_likelihood else None,
+        fields.read_field(
+            "heywood_variables", lambda j: reader.is_index(j, width), (reader.ANY_LENGTH,)
+        ),
+        fields.read_field("residual_correlations", isfinite, (width, width)),
+        fields.read_field("null_objective", isfinite) if is_likelihood else None,
     )
     fields.check_field("n_samples", not is_likelihood or (fit.n_samples or inf) > width)
     return FactorModel(fit, reader.read_rotation(fields, count))

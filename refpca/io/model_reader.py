@@ -14,8 +14,11 @@ from ..exact.rounding import round_ratio
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from ..core.types import JSONValue, Matrix, Ratio, Vector
+    from ..core.types import JSONValue, Matrix, Vector
 
+    Predicate = Callable[[JSONValue], bool]
+
+ANY_LENGTH = -1  # In a shape.
 UNIT_TOLERANCE = 1e-3  # On a squared length. The file may come from a single-precision board.
 MIN_NORMAL = ldexp(1.0, 2 - MAX_EXPONENT)  # A smaller float has fewer digits.
 
@@ -27,114 +30,91 @@ class FieldReader:
         self.document = document
         self.location = location
 
-    def read_value(
-        self, key: str, parse: Callable[[JSONValue], JSONValue], optional: bool = False
+    def read_field(
+        self, key: str, is_valid: Predicate, shape: tuple[int, ...] = (), optional: bool = False
     ) -> JSONValue:
-        """Return parse(value), which raises if it is invalid. An optional value may be null."""
-        if optional and self.document.get(key) is None:
-            return None
-        try:
-            return parse(self.document[key])
-        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):  # fmt: skip
-            self.reject_field(key)
-
-    def reject_field(self, key: str) -> None:
-        """Raise the FormatError for this field."""
-        raise FormatError(self.location, f"the model is damaged: '{key}' is missing or invalid")
+        """Return a valid value, or nested lists of them. An optional field may be null."""
+        value = self.document.get(key)
+        if value is not None or not optional:
+            self.check_field(key, are_valid(value, is_valid, shape))
+        return value
 
     def check_field(self, key: str, is_valid: bool) -> None:
         """Raise the FormatError for this field, unless it is valid."""
         if not is_valid:
-            self.reject_field(key)
-
-    def read_list(
-        self, key: str, length: int, parse: Callable[[JSONValue], JSONValue], optional: bool = False
-    ) -> JSONValue:
-        """Return a list of `length` parsed entries, or of any number for -1."""
-        return self.read_value(key, lambda value: parse_list(value, length, parse), optional)
+            raise FormatError(self.location, f"the model is damaged: '{key}' is missing or invalid")
 
 
-def require_valid(value: JSONValue, is_valid: bool) -> JSONValue:
-    if not is_valid:
-        raise ValueError
-    return value
+def are_valid(value: JSONValue, is_valid: Predicate, shape: tuple[int, ...]) -> bool:
+    """Return whether nested lists have the shape, and each entry is valid. An error means no."""
+    try:
+        if not shape:
+            return is_valid(value)
+        if type(value) is not list or shape[0] not in (ANY_LENGTH, len(value)):
+            return False
+        if len(shape) == 1:
+            return all(map(is_valid, value))
+        return all(are_valid(entry, is_valid, shape[1:]) for entry in value)
+    except (TypeError, ValueError, AttributeError, ArithmeticError):  # fmt: skip
+        return False
 
 
-def parse_list(value: JSONValue, length: int, parse: Callable[[JSONValue], JSONValue]) -> JSONValue:
-    require_valid(value, type(value) is list and length in (-1, len(value)))
-    for index, entry in enumerate(value):
-        value[index] = parse(entry)
-    return value
+def is_nonnegative(value: float) -> bool:
+    return isfinite(value) and value >= 0
 
 
-def parse_finite(value: JSONValue) -> JSONValue:
-    return require_valid(value, isfinite(value))
+def is_positive(value: float) -> bool:
+    return isfinite(value) and value > 0
 
 
-def parse_nonnegative(value: JSONValue) -> JSONValue:
-    return require_valid(value, isfinite(value) and value >= 0)
+def is_proportion(value: float) -> bool:
+    return 0 <= value < 1 + UNIT_TOLERANCE
 
 
-def parse_positive(value: JSONValue) -> JSONValue:
-    return require_valid(value, isfinite(value) and value > 0)
+def is_index(value: JSONValue, count: int) -> bool:
+    return type(value) is int and 0 <= value < count
 
 
-def parse_share(value: JSONValue) -> JSONValue:
-    return require_valid(value, 0 <= value < 1 + UNIT_TOLERANCE)
+def is_flag(value: JSONValue) -> bool:
+    return type(value) is bool
 
 
-def _parse_deviation(value: JSONValue) -> JSONValue:
-    return require_valid(value, isfinite(value * value) and value >= 0)
+def is_text(value: JSONValue) -> bool:
+    return type(value) is str
 
 
-def parse_exact_mean(value: JSONValue) -> JSONValue:
-    ratio = parse_ratio(value)
-    return require_valid(ratio, isfinite(round_ratio(*ratio)))
+def is_label(value: JSONValue) -> bool:
+    return type(value) in (str, int)
 
 
-def parse_index(value: JSONValue, count: int) -> JSONValue:
-    return require_valid(value, type(value) is int and 0 <= value < count)
-
-
-def parse_flag(value: JSONValue) -> JSONValue:
-    return require_valid(value, type(value) is bool)
-
-
-def parse_text(value: JSONValue) -> JSONValue:
-    return require_valid(value, type(value) is str)
-
-
-def parse_label(value: JSONValue) -> JSONValue:
-    return require_valid(value, type(value) in (str, int))
+def _is_ratio(value: str) -> bool:
+    return isfinite(round_ratio(*parse_ratio(value)))
 
 
 def deserialize_model(document: dict[str, JSONValue], location: str) -> PCAModel:
     """Return the model that `serialize_model` wrote, or raise FormatError at `location`."""
     fields = FieldReader(document, location)
-    width = len(fields.read_list("mean", -1, parse_finite))
+    width = len(fields.read_field("mean", isfinite, (ANY_LENGTH,)))
     axes = read_axes(fields, width)
     count = len(axes.components)
-    spectrum = fields.read_list("spectrum", -1, parse_share)
+    spectrum = fields.read_field("spectrum", is_proportion, (ANY_LENGTH,))
     fields.check_field("components", _is_dual_basis(axes.components, axes.components))
     fields.check_field("spectrum", count <= len(spectrum) <= width)
-    limits = fields.read_list("control_limits", 3, parse_nonnegative, optional=True)
+    limits = fields.read_field("control_limits", is_nonnegative, (3,), optional=True)
     fields.check_field("control_limits", not limits or 0 < limits[0] < 1)
     has_deviations = document.get("variable_deviations") is not None
     if count and not has_deviations:  # A file from release 0.1.0.
-        bounds = _bound_deviations(axes, spectrum, fields.read_list("scale", width, parse_positive))
-        for j in fields.read_list("constant_columns", -1, lambda j: range(width)[j]):
-            bounds[j] = 0.0
-        document["variable_deviations"] = bounds
+        document["variable_deviations"] = _bound_deviations(fields, axes, spectrum)
     model = PCAModel(
         read_standardization(fields, width),
         axes,
         spectrum,
-        fields.read_value("n_samples", parse_positive, optional=True),
-        fields.read_value("whiten", parse_flag),
+        fields.read_field("n_samples", is_positive, optional=True),
+        fields.read_field("whiten", is_flag),
         read_rotation(fields, count),
         ControlLimits(*limits) if limits else None,
     )
-    model.training_kind = fields.read_value("training_kind", parse_text, optional=True)
+    model.training_kind = fields.read_field("training_kind", is_text, optional=True)
     model.calibration = document.get("calibration")
     if not MICROPYTHON and count:  # A board has no memory for these checks.
         _check_redundant_fields(fields, model, has_deviations)
@@ -166,15 +146,9 @@ def _check_redundant_fields(fields: FieldReader, model: PCAModel, has_deviations
             *[s * sqrt(spectrum[0]) for s in model.standardization.deviations]
         )
         fields.check_field("variable_deviations", is_close(deviations[0], expected_deviation))
-    if axes.bounds:
-        fields.read_value(
-            "bounds", lambda _: list(map(_check_bound, axes.bounds or (), axes.variances))
-        )
-
-
-def _check_bound(bound: tuple[Ratio, Ratio], variance: float) -> None:
-    for n, d in bound:
-        require_valid(bound, is_close(variance, round_ratio(max(n, 0), d)))
+    for bound, variance in zip(axes.bounds or (), axes.variances):
+        for n, d in bound:
+            fields.check_field("bounds", is_close(variance, round_ratio(max(n, 0), d)))
 
 
 def is_close(x: float, y: float) -> bool:
@@ -197,55 +171,58 @@ def _is_dual_basis(left: Matrix, right: Matrix) -> bool:
 
 def read_axes(fields: FieldReader, width: int) -> ComponentSet:
     """Return the stored components. Only `refpca.sklearn.PCA(0)` has no components."""
-    count = fields.read_value("components", lambda x: require_valid(len(x), len(x) <= width))
 
-    def parse_component(v: JSONValue) -> JSONValue:
-        return require_valid(v, len(v) == width and abs(dot(v, v) - 1) < UNIT_TOLERANCE)
+    def is_unit_vector(v: Vector) -> bool:
+        return len(v) == width and abs(dot(v, v) - 1) < UNIT_TOLERANCE
 
+    components = fields.read_field("components", is_unit_vector, (ANY_LENGTH,))
+    count = len(components)
+    fields.check_field("components", count <= width)
+    bounds = fields.read_field("bounds", _is_ratio, (count, 2), optional=True)
     return ComponentSet(
-        fields.read_list("components", count, parse_component),
-        fields.read_list("explained_variance", count, parse_nonnegative),
-        fields.read_list("deviations", count, _parse_deviation),
-        fields.read_list("explained_variance_ratio", count, parse_share),
-        fields.read_list("singular_values", count, parse_nonnegative, optional=True),
-        fields.read_list("bounds", count, lambda x: parse_list(x, 2, parse_ratio), optional=True),
-        fields.read_list("multiplicities", count, parse_positive, optional=True),
+        components,
+        fields.read_field("explained_variance", is_nonnegative, (count,)),
+        fields.read_field("deviations", lambda s: s >= 0 and isfinite(s * s), (count,)),
+        fields.read_field("explained_variance_ratio", is_proportion, (count,)),
+        fields.read_field("singular_values", is_nonnegative, (count,), optional=True),
+        bounds and [(parse_ratio(low), parse_ratio(high)) for low, high in bounds],
+        fields.read_field("multiplicities", is_positive, (count,), optional=True),
     )
 
 
 def read_standardization(fields: FieldReader, width: int) -> Standardization:
     """Return what `serialize_standardization` wrote."""
-    labels = fields.read_list("labels", width, parse_label, optional=True)
+    labels = fields.read_field("labels", is_label, (width,), optional=True)
     return Standardization(
-        fields.read_list("exact_mean", width, parse_exact_mean),
-        fields.read_list("scale", width, parse_positive),
-        fields.read_list("variable_deviations", width, parse_nonnegative),
-        fields.read_list("feature_names_in", width, parse_text, optional=True) or labels,
-        fields.read_value("center", parse_flag, optional=True) is not False,
+        list(map(parse_ratio, fields.read_field("exact_mean", _is_ratio, (width,)))),
+        fields.read_field("scale", is_positive, (width,)),
+        fields.read_field("variable_deviations", is_nonnegative, (width,)),
+        fields.read_field("feature_names_in", is_text, (width,), optional=True) or labels,
+        fields.read_field("center", is_flag, optional=True) is not False,
     )
 
 
-def _bound_deviations(axes: ComponentSet, spectrum: Vector, scales: Vector) -> Vector:
+def _bound_deviations(fields: FieldReader, axes: ComponentSet, spectrum: Vector) -> Vector:
     """Return the variables' deviations, or upper bounds on them, for a file that has none."""
-    if scales.count(1) < len(scales):
-        return [1.0] * len(scales)
-    # The discarded variance bounds the part of each variable that the loadings leave out.
-    discarded = sum(spectrum[len(axes.components) :]) / (spectrum[0] or 1)
-    residual = axes.deviations[0] * sqrt(discarded)
-    return [hypot(residual, *loadings) for loadings in zip(*axes.compute_loadings())]
+    width = len(axes.components[0])
+    bounds = [1.0] * width
+    if fields.read_field("scale", is_positive, (width,)).count(1) == width:
+        # The discarded variance bounds the part of each variable that the loadings leave out.
+        discarded = sum(spectrum[len(axes.components) :]) / (spectrum[0] or 1)
+        residual = axes.deviations[0] * sqrt(discarded)
+        bounds = [hypot(residual, *loadings) for loadings in zip(*axes.compute_loadings())]
+    for j in fields.read_field("constant_columns", lambda j: is_index(j, width), (ANY_LENGTH,)):
+        bounds[j] = 0.0
+    return bounds
 
 
 def read_rotation(fields: FieldReader, count: int) -> Rotation | None:
     """Return the stored rotation, if there is one."""
-
-    def parse_row(row: JSONValue) -> JSONValue:
-        return parse_list(row, count, parse_finite)
-
-    matrix = fields.read_list("rotation", count, parse_row, optional=True)
+    matrix = fields.read_field("rotation", isfinite, (count, count), optional=True)
     if matrix is None:
         return None
-    method = fields.read_value("rotation_method", parse_text, optional=True) or "varimax"
-    correlation = fields.read_list("factor_correlation", count, parse_row, optional=True)
+    method = fields.read_field("rotation_method", is_text, optional=True) or "varimax"
+    correlation = fields.read_field("factor_correlation", isfinite, (count, count), optional=True)
     rotation = Rotation(method, matrix, correlation)
     fields.check_field("rotation", _is_dual_basis(matrix, rotation.score_matrix))  # Φ T Tᵀ = I.
     return rotation

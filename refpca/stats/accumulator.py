@@ -58,14 +58,14 @@ class Accumulator:
         for row in rows:
             new_rows.append(row)
             new_weights.append(weights[count] if weights else 1)
-            count += 1  # noqa: SIM113
+            count += 1
             width, pending_count = len(row), len(old_rows) + len(new_rows)
+            is_tall = sums or pending_count >= width
             if width > MAX_ORDER:
                 check_table_shape(pending_count, width)
-            elif pending_count >= ROWS_PER_BLOCK and not self.keep_rows:
-                if sums or pending_count >= width:
-                    sums = _add_block(sums, old_rows + new_rows, old_weights + new_weights)
-                    old_rows, old_weights, new_rows, new_weights = [], [], [], []
+            elif is_tall and pending_count >= ROWS_PER_BLOCK and not self.keep_rows:
+                sums = _add_block(sums, old_rows + new_rows, old_weights + new_weights)
+                old_rows, old_weights, new_rows, new_weights = [], [], [], []
         old_rows += new_rows
         old_weights += new_weights
         self.sums, self.width = sums, width
