@@ -174,7 +174,8 @@ def convert_numbers(
     return values
 
 
-def _convert_entry(value: ArrayLike, allow_missing: bool) -> Number:
+def _convert_entry(value: ArrayLike, allow_missing: bool) -> ArrayLike:
+    """Return an equal finite number, or raise a DataError that has no location yet."""
     number = value if value is None or type(value) in (float, str) else unwrap_scalar(value)
     if type(number) is float and not isfinite(number):
         if number == number:
@@ -185,7 +186,7 @@ def _convert_entry(value: ArrayLike, allow_missing: bool) -> Number:
             return NAN
         raise MissingValueError("", f"{value} is a missing value, not a finite number")
     if type(number) in (float, int) or hasattr(number, "denominator"):
-        return number  # type: ignore[return-value]
+        return number
     raise DataError("", f"{repr(number)[:40]} is {describe_type(number)}, not a finite number")
 
 
