@@ -5,7 +5,7 @@ and the frames are the samples. The components, folded back to the shape of a fr
 *patterns*. The scores are their *amplitudes* in time.
 """
 
-__lazy_modules__ = ["refpca.decomposition.pca.imputation"]
+__lazy_modules__ = ["refpca.decomposition.pca.imputation", "typing"]
 
 from ...core.arrays import Array, ArrayStream, Layout, convert_array
 from ...core.compat import TYPE_CHECKING, get_integer_ratio
@@ -116,8 +116,9 @@ class EOF(Estimator):
             scatter, pca_model, field.count_distinct_cells()
         )
         weighted_rows = list(map(field.weight_row, field.anomalies))
-        rhos = estimate_pattern_autocorrelations(scatter, pca_model, weighted_rows)
-        self._model = EOFModel(field, pca_model, significant_count, rhos)
+        amplitudes = list(map(pca_model.compute_scores, weighted_rows))
+        rhos = estimate_pattern_autocorrelations(scatter, pca_model, weighted_rows, amplitudes)
+        self._model = EOFModel(field, pca_model, significant_count, rhos, amplitudes)
         return self
 
     def fit_transform(self, frames: FramesLike, y: object = None) -> Matrix:

@@ -83,7 +83,12 @@ class EOFModel(Immutable, Model):
     _format_name = EOF_FORMAT
 
     def __init__(
-        self, field: Field, pca_model: PCAModel, significant_count: int, rhos: Vector
+        self,
+        field: Field,
+        pca_model: PCAModel,
+        significant_count: int,
+        rhos: Vector,
+        amplitudes: Matrix | None = None,
     ) -> None:
         self.field = field
         self.pca_model = pca_model
@@ -91,7 +96,7 @@ class EOFModel(Immutable, Model):
         self._rhos = (rhos + [0.0])[: pca_model.n_components_ + 1]
         self.center = field.centering.center
         self.patterns_ = list(map(field.mask.build_grid, pca_model.components_))
-        self.amplitudes_ = self._compute_amplitudes(field.anomalies)
+        self.amplitudes_ = amplitudes or self._compute_amplitudes(field.anomalies)
         self.mean_ = field.mask.build_grid(field.centering.means)
         self.explained_variance_ = pca_model.explained_variance_
         self.explained_variance_ratio_ = pca_model.explained_variance_ratio_
@@ -100,26 +105,25 @@ class EOFModel(Immutable, Model):
         self.n_components_ = pca_model.n_components_
         self.n_significant_ = significant_count
         self.factor_correlation_ = pca_model.factor_correlation_
-        counts = errors = groups = interpretable_count = None
-        if not pca_model.rotation:
-            n, k = len(field.anomalies), pca_model.n_components_
-            counts = [count_effective_frames(n, rho, rho) for rho in rhos[:k]]
-            errors = [x * sqrt(2 / m) for x, m in zip(pca_model.explained_variance_, counts)]
-            groups = find_degenerate_groups(self._get_leading_ratios(), self._rhos, n)
-            grouped_indices = {index for group in groups for index in group}
-            interpretable_count = len(set(range(min(k, significant_count))) - grouped_indices)
-        self.n_effective_frames_ = counts
-        self.sampling_errors_ = errors
-        self.degenerate_groups_ = groups
-        self.n_interpretable_ = interpretable_count
+        if pca_model.rotation:
+            self.n_effective_frames_: Vector | None = None
+            self.sampling_errors_: Vector | None = None
+            self.degenerate_groups_: list[list[int]] | None = None
+            self.n_interpretable_: int | None = None
+        else:
+            self._apply_north_rule()
 
-    def _get_leading_ratios(self) -> Vector:
-        """Return the variance ratios up to the first discarded one, with 0 for rounding errors."""
-        ratios = self.spectrum_[: self.n_components_ + 1]
-        for index, deviation in enumerate(self.pca_model.measurable_deviations):
-            if not deviation:
-                ratios[index] = 0.0
-        return ratios
+    def _apply_north_rule(self) -> None:
+        n, k = len(self.field.anomalies), self.n_components_
+        counts = [count_effective_frames(n, rho, rho) for rho in self._rhos[:k]]
+        self.n_effective_frames_ = counts
+        self.sampling_errors_ = [x * sqrt(2 / m) for x, m in zip(self.explained_variance_, counts)]
+        # The ratios up to the first discarded one, with 0 for rounding errors.
+        pairs = zip(self.spectrum_, self.pca_model.measurable_deviations + [1.0])
+        ratios = [ratio if deviation else 0.0 for ratio, deviation in pairs]
+        self.degenerate_groups_ = groups = find_degenerate_groups(ratios, self._rhos, n)
+        grouped_indices = {index for group in groups for index in group}
+        self.n_interpretable_ = len(set(range(min(k, self.n_significant_))) - grouped_indices)
 
     @property
     def unrotated_(self) -> EOFModel:

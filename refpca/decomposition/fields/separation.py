@@ -7,6 +7,7 @@ neighbors bridge their gap, another sample would mix their patterns: only their 
 from math import sqrt
 
 from ...core.compat import TYPE_CHECKING, dot
+from ...linalg.vectors import transpose_matrix
 from ...stats.serial_correlation import estimate_autocorrelation
 from ..pca.solvers import solve_by_default_route
 
@@ -16,21 +17,21 @@ if TYPE_CHECKING:
     from ..model import PCAModel
 
 
-def estimate_pattern_autocorrelations(scatter: Scatter, model: PCAModel, rows: Matrix) -> Vector:
+def estimate_pattern_autocorrelations(
+    scatter: Scatter, model: PCAModel, rows: Matrix, amplitudes: Matrix
+) -> Vector:
     """Return ρ of each kept amplitude and, where it matters, that of the first discarded one.
 
-    `model` is the unrotated PCA of `scatter`, whose centered and weighted frames are `rows`.
+    `model` is the unrotated PCA of `scatter`, whose centered and weighted frames are `rows`, and
+    `amplitudes` are their scores.
     """
-
-    def estimate_along(pattern: Vector) -> float:
-        return estimate_autocorrelation([dot(row, pattern) for row in rows])
-
-    patterns = zip(model.components_, model.measurable_deviations)
-    rhos = [estimate_along(pattern) if deviation else 0.0 for pattern, deviation in patterns]
+    pairs = zip(transpose_matrix(amplitudes), model.measurable_deviations)
+    rhos = [estimate_autocorrelation(series) if deviation else 0.0 for series, deviation in pairs]
     count = len(rhos)
     if rhos[-1] and count < scatter.component_count:  # It only enters a product with the last.
         vectors = iter(solve_by_default_route(scatter, count + 1).vectors)
-        rhos.append(estimate_along([next(vectors) for _ in range(count + 1)][-1]))
+        pattern = [next(vectors) for _ in range(count + 1)][-1]
+        rhos.append(estimate_autocorrelation([dot(row, pattern) for row in rows]))
     return rhos
 
 
