@@ -7,11 +7,11 @@ __lazy_modules__ = [
 ]
 
 from ...core.compat import TYPE_CHECKING, hypot
+from ...core.containers import get_names
 from ...core.conversion import RowStream, convert_table
 from ...core.errors import DataError
 from ...core.floats import EPS, check_overflow
 from ...core.immutable import Immutable, copy_on_read
-from ...core.labels import get_names
 from ...core.limits import check_matrix_order, check_table_shape
 from ...core.parameters import validate_indices, validate_integer
 from ...exact.rounding import round_sqrt_ratio
@@ -59,9 +59,8 @@ def factorize(samples: TableLike, n_factors: int | None = None) -> Factorization
     if n_factors is not None:
         count = validate_integer("n_factors", n_factors, 1, count)
     subspace = compute_subspace(table, count)
-    factors = [v[:] for v in subspace.basis]
-    coefficients = multiply_matrices(table.rows, transpose_matrix(factors))
-    return Factorization(subspace, factors, coefficients, subspace.misfit)
+    coefficients = multiply_matrices(table.rows, transpose_matrix(subspace.basis))
+    return Factorization(subspace, subspace.basis, coefficients, subspace.misfit)
 
 
 class BestFitSubspace(Immutable):
@@ -97,12 +96,8 @@ def compute_subspace(table: Table, count: int) -> BestFitSubspace:
 
 def compute_misfit(samples: NumberRows, coefficients: Matrix, factors: Matrix) -> float:
     """Return the Frobenius norm of S - C F."""
-    fitted_rows = multiply_matrices(coefficients, factors)
-    distances = [
-        hypot(*[x - y for x, y in zip(sample, fitted)])
-        for sample, fitted in zip(samples, fitted_rows)
-    ]
-    return hypot(*distances)
+    pairs = zip(samples, multiply_matrices(coefficients, factors))
+    return hypot(*[hypot(*[x - y for x, y in zip(sample, fitted)]) for sample, fitted in pairs])
 
 
 @copy_on_read("samples", "coefficients", "factors", "singular_values")
@@ -195,13 +190,9 @@ class Factorization(Immutable, Summarized):
         Raises:
             ValueError: if the factors are linearly dependent, or have other columns.
         """
-        table = self.subspace.table
+        width, labels = self.subspace.table.shape[1], self.subspace.table.labels
         rows = convert_table(
-            factors,
-            "factors",
-            width=table.shape[1],
-            labels=table.labels,
-            check_shape=check_table_shape,
+            factors, "factors", width=width, labels=labels, check_shape=check_table_shape
         ).rows
         given = [list(map(float, row)) for row in rows]
         coefficients = multiply_matrices(self.samples, compute_right_inverse(given, "factors"))
@@ -257,12 +248,9 @@ class Factorization(Immutable, Summarized):
 
     def _find_used_factors(self) -> list[int]:
         """Return the indices of the factors whose terms in C F exceed rounding errors."""
-        indices = [
-            k
-            for k, (column, factor) in enumerate(zip(zip(*self.coefficients), self.factors))
-            if hypot(*column) * hypot(*factor) > self.subspace.tolerance
-        ]
-        return indices or [0]
+        pairs = zip(zip(*self.coefficients), self.factors)
+        norms = [hypot(*column) * hypot(*factor) for column, factor in pairs]
+        return [k for k, norm in enumerate(norms) if norm > self.subspace.tolerance] or [0]
 
     def _transform_factors(self, t: NumberRows, inverse: Matrix) -> Factorization:
         factors = multiply_matrices(t, self.factors)

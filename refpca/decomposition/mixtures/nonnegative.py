@@ -150,9 +150,8 @@ def _clip_singular_vectors(rows: Matrix, basis: Matrix) -> Matrix:
     """
 
     def measure_positive_term(v: Vector) -> float:
-        return hypot(*_clip_negatives(v)) * hypot(
-            *_clip_negatives([sumprod(row, v) for row in rows])
-        )
+        u = [sumprod(row, v) for row in rows]
+        return hypot(*_clip_negatives(u)) * hypot(*_clip_negatives(v))
 
     return [_clip_negatives(max(v, [-x for x in v], key=measure_positive_term)) for v in basis]
 

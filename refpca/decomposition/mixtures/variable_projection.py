@@ -6,17 +6,14 @@ Gauss-Newton steps minimize. Each step foresees how C will follow F. Updating C 
 not, and needs tens of times as many steps. See Golub and Pereyra (1973), and Kaufman (1975).
 """
 
+from collections.abc import Iterable
+from itertools import chain, product
 from math import hypot, sqrt, sumprod
 
 from ...core.errors import ConvergenceError
 from ...core.floats import EPS
-from ...core.types import Matrix, Vector
-from ...linalg.vectors import (
-    make_identity,
-    multiply_matrices,
-    scale_to_unit_length,
-    transpose_matrix,
-)
+from ...core.types import Matrix
+from ...linalg.vectors import multiply_matrices, scale_to_unit_length, transpose_matrix
 from ...optimize.block_pivoting import NonnegativeSolver
 from ...stats.sums import build_symmetric_matrix
 
@@ -53,12 +50,19 @@ class NonnegativeFit:
         right_sides = _multiply_rows(samples, self.factors)
         self.coefficients = list(map(self.solver.minimize_quadratic, right_sides, guesses))
         self.supports = [tuple([k for k, x in enumerate(row) if x]) for row in self.coefficients]
-        self.residuals = [
-            [x - y for x, y in zip(sample, fitted)]
-            for sample, fitted in zip(samples, multiply_matrices(self.coefficients, self.factors))
-        ]
+        pairs = zip(samples, multiply_matrices(self.coefficients, self.factors))
+        self.residuals = [[x - y for x, y in zip(sample, fitted)] for sample, fitted in pairs]
         self.distances = [hypot(*residual) for residual in self.residuals]
         self.misfit = hypot(*self.distances)
+
+    def compute_complement(self, support: tuple[int, ...]) -> Matrix:
+        """Return I - P, where P = Fᵀ (F Fᵀ)⁻¹ F for the factors F in `support`."""
+        variables = transpose_matrix(self.factors)
+        solutions = [self.solver.solve_subsystem(v, support) for v in variables]
+        return [
+            [(i == j) - sumprod(x, v) for j, v in enumerate(variables)]
+            for i, x in enumerate(solutions)
+        ]
 
 
 def minimize_misfit(fit: NonnegativeFit) -> NonnegativeFit:
@@ -109,22 +113,21 @@ class GaussNewtonModel:
     def __init__(self, fit: NonnegativeFit) -> None:
         self.factors = fit.factors
         columns = transpose_matrix(fit.coefficients)
-        self.descent = _flatten_rows(multiply_matrices(columns, fit.residuals))
+        self.descent = list(chain(*multiply_matrices(columns, fit.residuals)))
         self.coefficient_gram = _multiply_rows(columns, columns)
-        lower = []
-        for a, inverses in enumerate(_sum_weighted_inverses(fit)):
-            blocks = list(map(self._build_block, self.coefficient_gram[a], inverses))
-            lower += [_flatten_rows(list(block_rows)) for block_rows in zip(*blocks)]
-        # Rounding leaves the diagonal blocks unsymmetric, so only the lower triangle is used.
-        self.hessian = build_symmetric_matrix(lambda i, j: lower[i][j], len(lower))
+        rows_by_support: dict[tuple[int, ...], Matrix] = {}  # Samples with one support share P.
+        for support, row in zip(fit.supports, fit.coefficients):
+            rows_by_support.setdefault(support, []).append(row)
+        grams = [multiply_matrices(zip(*rows), rows) for rows in rows_by_support.values()]
+        weights = _stack_matrices(grams)
+        complements = _stack_matrices(map(fit.compute_complement, rows_by_support))
+        entries = list(product(range(len(weights)), range(len(complements))))
 
-    def _build_block(self, weight: float, weighted_inverse: Matrix) -> Matrix:
-        """Return weight·I - Fᵀ weighted_inverse F."""
-        negated = [[-x for x in row] for row in multiply_matrices(weighted_inverse, self.factors)]
-        block = multiply_matrices(transpose_matrix(self.factors), negated)
-        for i, row in enumerate(block):
-            row[i] += weight
-        return block
+        def compute_curvature(row: int, column: int) -> float:
+            (a, i), (b, j) = entries[row], entries[column]
+            return sumprod(weights[a][b], complements[i][j])
+
+        self.hessian = build_symmetric_matrix(compute_curvature, len(entries))
 
     def compute_next_factors(self, damping: float) -> Matrix:
         """Return the F + Δ ≥ 0 that minimizes the model plus damping·‖C Δ‖²."""
@@ -134,46 +137,19 @@ class GaussNewtonModel:
             a, i = divmod(index, width)
             for b, weight in enumerate(self.coefficient_gram[a]):
                 row[b * width + i] += damping * weight
-        entries = _flatten_rows(self.factors)
+        entries = list(chain(*self.factors))
         right_side = [x + sumprod(row, entries) for x, row in zip(self.descent, damped)]
         support = [i for i, x in enumerate(entries) if x]
-        solution = NonnegativeSolver(damped).minimize_quadratic(
-            right_side, support, MAX_STEP_PIVOTS
-        )
-        return _split_rows(solution, width)
+        solver = NonnegativeSolver(damped)
+        solution = solver.minimize_quadratic(right_side, support, MAX_STEP_PIVOTS)
+        return [solution[start : start + width] for start in range(0, len(solution), width)]
 
 
-def _sum_weighted_inverses(fit: NonnegativeFit) -> list[list[Matrix]]:
-    """Return Σ c[a] c[b] M over the samples, for each a and b ≤ a.
-
-    A sample's projection is P = Fᵀ M F, where the k x k matrix M inverts F Fᵀ on its support.
-    """
-    rows_by_support: dict[tuple[int, ...], Matrix] = {}
-    for support, row in zip(fit.supports, fit.coefficients):
-        rows_by_support.setdefault(support, []).append(row)
-    count = len(fit.factors)
-    grams = []
-    inverses = []
-    for support, rows in rows_by_support.items():
-        columns = transpose_matrix(rows)
-        grams.append(_multiply_rows(columns, columns))
-        inverse = [fit.solver.solve_subsystem(unit, support) for unit in make_identity(count)]
-        inverses.append(_flatten_rows(inverse))
-    sums = []
-    for a in range(count):
-        weights = [[gram[a][b] for gram in grams] for b in range(a + 1)]
-        sums.append([_split_rows(total, count) for total in multiply_matrices(weights, inverses)])
-    return sums
+def _stack_matrices(matrices: Iterable[Matrix]) -> list[Matrix]:
+    """Return the array whose entry [i][j] lists that entry of each matrix."""
+    return list(map(transpose_matrix, zip(*matrices)))
 
 
 def _multiply_rows(left: Matrix, right: Matrix) -> Matrix:
     """Return left · rightᵀ."""
     return [[sumprod(x, y) for y in right] for x in left]
-
-
-def _flatten_rows(rows: Matrix) -> Vector:
-    return [x for row in rows for x in row]
-
-
-def _split_rows(entries: Vector, width: int) -> Matrix:
-    return [entries[start : start + width] for start in range(0, len(entries), width)]
