@@ -4,25 +4,25 @@ from math import inf, isfinite
 
 from ..core.formats import FACTORS_FORMAT
 from ..core.types import JSONValue
+from ..decomposition.factors.extraction import EXTRACTION_METHODS
 from ..decomposition.factors.fit_indices import count_degrees_of_freedom
-from ..decomposition.factors.model import METHOD_TITLES, FactorFit, FactorModel
+from ..decomposition.factors.model import FactorModel
 from . import model_reader as reader
 from .model_format import serialize_axes, serialize_standardization
 
 
 def serialize_factors(model: FactorModel) -> dict[str, JSONValue]:
     """Return the model as a JSON object."""
-    fit = model._fit
-    keys = (
-        "method", "n_samples", "objective", "null_objective", "uniquenesses", "heywood_variables",
-        "score_weights", "residual_correlations",
-    )  # fmt: skip
+    keys = "n_samples", "objective", "uniquenesses", "heywood_variables", "residual_correlations"
     return {
         "format": FACTORS_FORMAT,
         "version": 1,
-        **{key: getattr(fit, key) for key in keys},
-        **serialize_axes(fit.axes, model.rotation),
-        **serialize_standardization(fit.standardization),
+        "method": model.method,
+        "null_objective": model._null_objective,
+        "score_weights": model._score_weights,
+        **{key: getattr(model, key + "_") for key in keys},
+        **serialize_axes(model._axes, model.rotation),
+        **serialize_standardization(model._standardization),
     }
 
 
@@ -36,14 +36,13 @@ def deserialize_factors(document: dict[str, JSONValue], location: str) -> Factor
     fields.check_field("components", count > 0 and count_degrees_of_freedom(width, count) >= 0)
     squares = [s * s for s in axes.deviations]
     fields.check_field("explained_variance", all(map(reader.is_close, axes.variances, squares)))
-    method = fields.read_field("method", lambda name: name in METHOD_TITLES)
+    method = fields.read_field("method", lambda name: name in EXTRACTION_METHODS)
     is_likelihood = method == "maximum_likelihood"
-    fit = FactorFit(
+    n_samples = fields.read_field("n_samples", reader.is_positive, optional=True)
+    fields.check_field("n_samples", not is_likelihood or (n_samples or inf) > width)
+    return FactorModel(
         method,
-        reader.read_standardization(fields, width),
-        fields.read_field("n_samples", reader.is_positive, optional=True),
-        axes,
-        fields.read_field("score_weights", isfinite, (count, width)),
+        n_samples,
         fields.read_field("objective", isfinite),
         uniquenesses,
         fields.read_field(
@@ -51,6 +50,8 @@ def deserialize_factors(document: dict[str, JSONValue], location: str) -> Factor
         ),
         fields.read_field("residual_correlations", isfinite, (width, width)),
         fields.read_field("null_objective", isfinite) if is_likelihood else None,
+        reader.read_standardization(fields, width),
+        axes,
+        fields.read_field("score_weights", isfinite, (count, width)),
+        reader.read_rotation(fields, count),
     )
-    fields.check_field("n_samples", not is_likelihood or (fit.n_samples or inf) > width)
-    return FactorModel(fit, reader.read_rotation(fields, count))

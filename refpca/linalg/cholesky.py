@@ -34,3 +34,22 @@ def solve_lower_triangular(rows: Matrix, diagonal: Vector, b: Vector) -> Vector:
     for row, pivot, value in zip(rows, diagonal, b):
         x.append((value - dot(row, x)) / pivot)
     return x
+
+
+class CholeskySolver:
+    """Solves A x = b by A = L Lᵀ, for the symmetric matrix `a` with the given `diagonal`."""
+
+    def __init__(self, a: Matrix, diagonal: Vector) -> None:
+        factor = factor_positive_definite(a, diagonal)
+        if factor is None:
+            raise ArithmeticError("the matrix is not positive definite")
+        self.rows, self.diagonal = factor
+        # With its rows and columns reversed, Lᵀ is lower triangular too.
+        indices = range(len(a) - 1, -1, -1)
+        self.reversed_rows = [[self.rows[i][j] for i in indices if i > j] for j in indices]
+        self.reversed_diagonal = self.diagonal[::-1]
+
+    def solve_system(self, b: Vector) -> Vector:
+        """Return x."""
+        y = solve_lower_triangular(self.rows, self.diagonal, b)
+        return solve_lower_triangular(self.reversed_rows, self.reversed_diagonal, y[::-1])[::-1]

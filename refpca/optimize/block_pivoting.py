@@ -12,7 +12,7 @@ from math import sumprod
 from ..core.errors import ConvergenceError
 from ..core.floats import EPS
 from ..core.types import Matrix, Vector
-from ..linalg.cholesky import factor_positive_definite, solve_lower_triangular
+from ..linalg.cholesky import CholeskySolver
 from ..linalg.vectors import select_submatrix
 
 MAX_PIVOTS = 1000  # A few are usual.
@@ -67,7 +67,7 @@ class NonnegativeSolver:
     def __init__(self, gram: Matrix) -> None:
         self.gram = gram
         self.tolerance = 4 * len(gram) * EPS  # The relative rounding error of an inner product.
-        self._factors: dict[tuple[int, ...], _CholeskyFactor] = {}
+        self._factors: dict[tuple[int, ...], CholeskySolver] = {}
 
     def minimize_quadratic(
         self, b: Vector, initial_support: Iterable[int], max_pivots: int = MAX_PIVOTS
@@ -93,7 +93,9 @@ class NonnegativeSolver:
             if len(self._factors) >= MAX_CACHED_SUPPORTS:
                 self._factors.clear()
             submatrix = select_submatrix(self.gram, support)
-            self._factors[support] = _CholeskyFactor(submatrix, self.tolerance)
+            # Raising the diagonal by its rounding error lets G be singular.
+            diagonal = [self.gram[i][i] * (1 + self.tolerance) or 1.0 for i in support]
+            self._factors[support] = CholeskySolver(submatrix, diagonal)
         factor = self._factors[support]
         if len(support) == len(b):
             return factor.solve_system(b)
@@ -101,22 +103,3 @@ class NonnegativeSolver:
         for i, value in zip(support, factor.solve_system([b[i] for i in support])):
             x[i] = value
         return x
-
-
-class _CholeskyFactor:
-    """L with L Lᵀ = A. The diagonal is raised by a relative `ridge`, so A may be singular."""
-
-    def __init__(self, a: Matrix, ridge: float) -> None:
-        raised_diagonal = [row[i] * (1 + ridge) or 1.0 for i, row in enumerate(a)]
-        factor = factor_positive_definite(a, raised_diagonal)
-        if factor is None:
-            raise ArithmeticError("the matrix is not positive semidefinite")
-        self.rows, self.diagonal = factor
-        # With its rows and columns reversed, Lᵀ is lower triangular too.
-        indices = range(len(a) - 1, -1, -1)
-        self.reversed_rows = [[self.rows[i][j] for i in indices if i > j] for j in indices]
-        self.reversed_diagonal = self.diagonal[::-1]
-
-    def solve_system(self, b: Vector) -> Vector:
-        y = solve_lower_triangular(self.rows, self.diagonal, b)
-        return solve_lower_triangular(self.reversed_rows, self.reversed_diagonal, y[::-1])[::-1]

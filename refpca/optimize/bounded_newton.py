@@ -5,20 +5,21 @@ step. See Bertsekas, "Projected Newton methods for optimization problems with si
 (1982).
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import sqrt, sumprod
+from math import dist, sqrt
 
 from ..core.errors import ConvergenceError
 from ..core.floats import EPS
 from ..core.types import Matrix, Vector
+from ..linalg.cholesky import CholeskySolver
 from ..linalg.definiteness import has_eigenvalues_above
-from ..linalg.inversion import invert_matrix
 from ..linalg.vectors import select_submatrix
 
 MAX_ITERATIONS = 300  # Ten or twenty are usual.
 MAX_STEP = 1.0  # The variables are assumed to be of this order.
 MAX_BOUND_DISTANCE = 1e-3  # A variable this near its bound may be moved to it.
+APPROACH_RATIO = 0.5  # Empirical: a step that halves the distance to a minimum leads to it.
 
 
 @dataclass(eq=False)
@@ -40,17 +41,22 @@ def minimize_above_bound[E: Evaluation](
     start: Vector,
     bound: float,
     tolerance: float = 0.0,
-    should_stop: Callable[[E], bool] | None = None,
+    known_minima: Sequence[E] = (),
 ) -> E:
     """Return the evaluation at a local minimum with every x ≥ bound, converged to rounding.
 
-    With a `tolerance`, the last step is the one from a gradient of that size. An iterate for which
-    `should_stop` is true is returned as it is.
+    With a `tolerance`, the last step is the one from a gradient of that size. One of the
+    `known_minima` is returned as soon as a Newton step approaches it from a higher loss.
     """
     current = evaluate([max(x, bound) for x in start])
     for _ in range(MAX_ITERATIONS):
         slope = max([abs(min(g, x - bound)) for x, g in zip(current.x, current.gradient)])
         step = _compute_step(current, bound, min(slope, MAX_BOUND_DISTANCE))
+        target = [max(x + s, bound) for x, s in zip(current.x, step)]
+        for minimum in known_minima:
+            is_approached = dist(target, minimum.x) <= APPROACH_RATIO * dist(current.x, minimum.x)
+            if is_approached and minimum.loss <= current.loss:
+                return minimum
         is_last_step = slope <= max(current.rounding_error, tolerance)  # Convergence is quadratic.
         length = MAX_STEP / max(MAX_STEP, max(map(abs, step)))
         while True:
@@ -59,7 +65,7 @@ def minimize_above_bound[E: Evaluation](
                 break
             length /= 2
         current = updated
-        if is_last_step or (should_stop and should_stop(current)):
+        if is_last_step:
             return current
     raise ConvergenceError("Newton's method", f"MAX_ITERATIONS={MAX_ITERATIONS} iterations")
 
@@ -77,8 +83,7 @@ def _compute_step(current: Evaluation, bound: float, bound_distance: float) -> V
     shift = 0.0
     while not has_eigenvalues_above(hessian, sqrt(EPS) - 0.9 * shift):
         shift = 2 * shift or max(bound_distance, sqrt(EPS))
-    for j, row in enumerate(hessian):
-        row[j] += shift
-    for j, row in zip(free_indices, invert_matrix(hessian)):
-        step[j] = -sumprod(row, gradient)
+    solver = CholeskySolver(hessian, [row[j] + shift for j, row in enumerate(hessian)])
+    for j, entry in zip(free_indices, solver.solve_system(gradient)):
+        step[j] = -entry
     return step

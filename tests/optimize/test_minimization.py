@@ -44,3 +44,10 @@ class SeparableFunction(Evaluation):
 def test_minimum_leaves_one_bound_and_reaches_another():
     result = minimize_above_bound(SeparableFunction, [-5.0, 2.0, 0.1], -1.0)
     assert result.x == approx([log(3), -1, 2], abs=1e-15)
+
+
+def test_only_a_known_minimum_that_is_approached_ends_the_iteration():
+    known = minimize_above_bound(SeparableFunction, [0.0, 0.0, -1.5], -3.0)
+    assert minimize_above_bound(SeparableFunction, [2.0, 1.0, -2.5], -3.0, 0.0, [known]) is known
+    other = minimize_above_bound(SeparableFunction, [2.0, 1.0, 2.5], -3.0, 0.0, [known])
+    assert other.x == approx([log(3), log(0.1), 2], abs=1e-15)

@@ -113,7 +113,8 @@ def compare_factor_analysis(case, directory):
     if case["loaded"]:
         refpca.save(model, directory / "model.json")
         model = refpca.load(directory / "model.json")
-    definitions = define_results(reference, mean, scale, rotation_method) | {"rotation": HELPER}
+    definitions = define_results(reference, mean, scale, rotation_method)
+    definitions |= {"method": method, "rotation": HELPER}
     yield from compare(model, definitions, "model")
 
 

@@ -46,9 +46,8 @@ class Correlations:
         r = scatter.build_matrix()
         self.matrix = [[round_ratio(x, r.denominator) for x in row] for row in r.numerators]
         self.negative_eigenvalue = find_negative_eigenvalue(self.matrix)
-        if self.negative_eigenvalue and max([max(map(abs, row)) for row in self.matrix]) > 1 + sqrt(
-            EPS
-        ):
+        largest = max([max(map(abs, row)) for row in self.matrix])
+        if self.negative_eigenvalue and largest > 1 + sqrt(EPS):
             raise IndefiniteMatrixError(self.negative_eigenvalue)
 
     def check_nonsingular(self) -> None:
@@ -93,18 +92,10 @@ def convert_correlation_matrix(
     matrix: TableLike, n_samples: int | None, mean: VectorLike = None, std: VectorLike = None
 ) -> Correlations:
     """Return the correlations of a covariance or correlation matrix, as `PCA.fit_covariance`."""
-    return Correlations(
-        convert_covariance_matrix(
-            matrix,
-            mean,
-            n_samples,
-            std,
-            scale=True,
-            ddof=1,
-            check_shape=check_variable_count,
-            allow_indefinite=True,
-        )
+    scatter = convert_covariance_matrix(
+        matrix, mean, n_samples, std, True, 1, check_variable_count, allow_indefinite=True
     )
+    return Correlations(scatter)
 
 
 def check_variable_count(row_count: int, column_count: int) -> None:

@@ -9,23 +9,24 @@ where the diagonal matrix Ψ holds the variances of those parts, the *uniqueness
 explain the correlations, where principal components explain the variances too.
 """
 
-from ...core.compat import TYPE_CHECKING
+from math import hypot, log, log1p, sumprod
+from typing import Self
+
 from ...core.containers import Container
 from ...core.conversion import convert_table
 from ...core.errors import IndefiniteMatrixError, ParameterError
 from ...core.limits import check_table_shape
 from ...core.parameters import validate_choice, validate_integer
+from ...core.types import Matrix, TableLike, Vector, VectorLike
+from ...linalg.conventions import normalize_vector
+from ...linalg.inversion import invert_matrix
+from ...linalg.vectors import multiply_matrices, transpose_matrix
+from ..axes import ComponentSet
 from ..estimator import Estimator, forward_to_model
-from .correlation_input import convert_correlation_matrix, correlate_rows
-from .extraction import EXTRACTION_METHODS, extract_factors
-from .fit_indices import count_degrees_of_freedom
-from .model import FactorModel, build_factor_fit
-
-if TYPE_CHECKING:
-    from typing import Self
-
-    from ...core.types import Matrix, TableLike, Vector, VectorLike
-    from .correlation_input import Correlations
+from .correlation_input import Correlations, convert_correlation_matrix, correlate_rows
+from .extraction import EXTRACTION_METHODS, MIN_LIKELIHOOD_UNIQUENESS, extract_factors
+from .fit_indices import compute_residual_correlations, count_degrees_of_freedom
+from .model import FactorModel
 
 
 @forward_to_model(FactorModel)
@@ -125,7 +126,44 @@ def fit_factor_model(
         remedy = "maximum likelihood cannot fit it, but the method principal_axis can"
         raise IndefiniteMatrixError(correlations.negative_eigenvalue, remedy)
     misfit = extract_factors(EXTRACTION_METHODS[method], matrix, unexplained, n_factors, only_start)
-    return FactorModel(build_factor_fit(correlations, inverse, misfit, method))
+
+    axes = _build_factor_axes(misfit.compute_loadings())
+    loadings = axes.compute_loadings()
+    # Regression on an indefinite R has no minimum, so the fitted matrix replaces it.
+    inverse = inverse or invert_matrix(_build_fitted_matrix(loadings, misfit.uniquenesses))
+    null_objective = None
+    if method == "maximum_likelihood":  # R is Ψ^½ (M + I) Ψ^½, and the misfit has M's eigenvalues.
+        null_objective = -sum([*map(log1p, misfit.values), *map(log, misfit.uniquenesses)])
+    return FactorModel(
+        method,
+        correlations.n_samples,
+        misfit.loss,
+        [min(psi, 1.0) for psi in misfit.uniquenesses],
+        misfit.heywood_variables,
+        compute_residual_correlations(matrix, loadings),
+        null_objective,
+        correlations.standardization,
+        axes,
+        multiply_matrices(loadings, inverse),
+        rotation=None,
+    )
+
+
+def _build_factor_axes(loadings: Matrix) -> ComponentSet:
+    """Return the loadings as unit vectors with their lengths, longest first."""
+    loadings = sorted(loadings, key=lambda factor: -hypot(*factor))
+    variances = [sumprod(factor, factor) for factor in loadings]
+    lengths = [hypot(*factor) for factor in loadings]
+    ratios = [variance / len(loadings[0]) for variance in variances]
+    return ComponentSet(list(map(normalize_vector, loadings)), variances, lengths, ratios)
+
+
+def _build_fitted_matrix(loadings: Matrix, uniquenesses: Vector) -> Matrix:
+    """Return LᵀL + Ψ, with a lower bound on Ψ that keeps it invertible in a Heywood case."""
+    matrix = multiply_matrices(transpose_matrix(loadings), loadings)
+    for j, psi in enumerate(uniquenesses):
+        matrix[j][j] += max(psi, MIN_LIKELIHOOD_UNIQUENESS)
+    return matrix
 
 
 def compute_max_factor_count(variable_count: int) -> int:

@@ -1,20 +1,23 @@
 """Fitting R ≈ LᵀL + Ψ: k x p loadings L, and a diagonal matrix Ψ of uniquenesses.
 
-For a given Ψ, the best L comes from the leading k eigenpairs of a matrix M(Ψ), and the misfit is
-a sum over the remaining eigenvalues. That leaves a function of the p uniquenesses to minimize, by
-Newton's method (Jennrich and Robinson, "A Newton-Raphson algorithm for maximum likelihood factor
-analysis", 1969). The two methods differ only in M and in that sum.
+For a given Ψ, the best L comes from the leading k eigenpairs of M = S⁻¹ (R - Ψ) S⁻¹, and the misfit
+is a sum over the remaining eigenvalues. That leaves a function of the p uniquenesses to minimize,
+by Newton's method (Jennrich and Robinson, "A Newton-Raphson algorithm for maximum likelihood factor
+analysis", 1969). The two methods differ only in the diagonal matrix S and in that sum.
 """
 
-from collections.abc import Iterator
-from math import exp, log, sqrt, sumprod
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from math import exp, log, log1p, sqrt, sumprod
 
 from ...core.errors import ConvergenceError, DataError
 from ...core.floats import EPS
 from ...core.types import Matrix, Vector
 from ...linalg.conventions import argsort_descending
 from ...linalg.definiteness import has_eigenvalues_above
-from ...linalg.eigen import eigen
+from ...linalg.tridiagonal_qr import solve_by_tridiagonal_qr
 from ...linalg.vectors import select_submatrix
 from ...optimize.bounded_newton import Evaluation, minimize_above_bound
 from ...stats.sums import build_symmetric_matrix
@@ -26,7 +29,6 @@ START_SPREAD = 0.6  # Further starts lie up to this fraction below the upper bou
 START_PRIMES = (2, 3, 5, 7, 11)  # One for each scattered start.
 MAX_HEYWOOD_STARTS = 12
 HEYWOOD_START_RATIO = 0.05  # Of the upper bound on the uniqueness.
-SAME_MINIMUM_RATIO = 0.1  # The relative difference of uniquenesses at which a restart is ended.
 WARM_START_TOLERANCE = 1e-4  # One more Newton step leaves an error of about its square.
 
 
@@ -34,75 +36,41 @@ class UnidentifiedModelError(DataError):
     """The correlations do not determine as many factors as were requested."""
 
 
-class PrincipalAxis:
-    """Least squares on the correlations: M = R - Ψ, and the parameters x are the uniquenesses.
+@dataclass(frozen=True)
+class Method:
+    """A measure of misfit, with the parameters x in which Newton's method minimizes it."""
 
-    Its minimum is the limit of the textbook iteration, which puts the communalities on R's
-    diagonal, takes the principal axes, and repeats.
-    """
-
-    baseline = 0.0  # The remaining eigenvalues of M after a perfect fit.
-    min_uniqueness = 0.0
-
-    def compute_parameter(self, uniqueness: float) -> float:
-        """Return x for a uniqueness ψ."""
-        return uniqueness
-
-    def compute_uniqueness(self, x: float) -> float:
-        """Return ψ for a parameter x."""
-        return x
-
-    def build_matrix(self, correlation: Matrix, uniquenesses: Vector) -> tuple[Matrix, Vector]:
-        """Return M, and what each variable is divided by in it."""
-        reduced = replace_diagonal(correlation, [1 - psi for psi in uniquenesses])
-        return reduced, [1.0] * len(reduced)
-
-    def compute_penalty(self, value: float) -> float:
-        """Return what a remaining eigenvalue adds to the misfit."""
-        return value * value / 2
-
-    def get_rate(self, value: float) -> float:
-        """Return how fast an eigenvalue falls when every x rises at the rate 1."""
-        return 1.0
+    title: str
+    min_uniqueness: float
+    compute_parameter: Callable[[float], float]  # x, given ψ.
+    compute_uniqueness: Callable[[float], float]  # ψ, given x.
+    compute_scale: Callable[[float], float]  # An entry of S, given ψ.
+    compute_penalty: Callable[[float], float]  # What a remaining eigenvalue adds to the misfit.
+    compute_rate: Callable[[float], float]  # How fast an eigenvalue falls if every x rises at 1.
 
 
-class MaximumLikelihood:
-    """The likelihood of normal samples: M = Ψ^-½ R Ψ^-½, and x = log ψ.
-
-    The misfit equals log det Σ - log det R + trace(Σ⁻¹ R) - p, for Σ = LᵀL + Ψ.
-    """
-
-    baseline = 1.0
-    min_uniqueness = MIN_LIKELIHOOD_UNIQUENESS
-
-    def compute_parameter(self, uniqueness: float) -> float:
-        """Return x for a uniqueness ψ."""
-        return log(uniqueness)
-
-    def compute_uniqueness(self, x: float) -> float:
-        """Return ψ for a parameter x."""
-        return exp(x)
-
-    def build_matrix(self, correlation: Matrix, uniquenesses: Vector) -> tuple[Matrix, Vector]:
-        """Return M, and what each variable is divided by in it."""
-        scales = list(map(sqrt, uniquenesses))
-        rows = zip(correlation, scales)
-        return [[r / (si * sj) for r, sj in zip(row, scales)] for row, si in rows], scales
-
-    def compute_penalty(self, value: float) -> float:
-        """Return what a remaining eigenvalue adds to the misfit."""
-        return value - 1 - log(value)
-
-    def get_rate(self, value: float) -> float:
-        """Return how fast an eigenvalue falls when every x rises at the rate 1."""
-        return value
-
-
-type Method = PrincipalAxis | MaximumLikelihood
-
-EXTRACTION_METHODS: dict[str, Method] = {
-    "maximum_likelihood": MaximumLikelihood(),
-    "principal_axis": PrincipalAxis(),
+EXTRACTION_METHODS = {
+    # For normal samples and Σ = LᵀL + Ψ, the misfit is log det Σ - log det R + trace(Σ⁻¹ R) - p.
+    "maximum_likelihood": Method(
+        "maximum likelihood",
+        MIN_LIKELIHOOD_UNIQUENESS,
+        compute_parameter=log,
+        compute_uniqueness=exp,
+        compute_scale=sqrt,
+        compute_penalty=lambda value: value - log1p(value),
+        compute_rate=lambda value: 1 + value,
+    ),
+    # Least squares on the correlations. Its minimum is the limit of the textbook iteration, which
+    # puts the communalities on R's diagonal, takes the principal axes, and repeats.
+    "principal_axis": Method(
+        "principal axes",
+        min_uniqueness=0.0,
+        compute_parameter=lambda psi: psi,
+        compute_uniqueness=lambda x: x,
+        compute_scale=lambda psi: 1.0,
+        compute_penalty=lambda value: value * value / 2,
+        compute_rate=lambda value: 1.0,
+    ),
 }
 
 
@@ -111,41 +79,42 @@ class Misfit(Evaluation):
 
     Attributes:
         uniquenesses: the p values ψ.
+        heywood_variables: the indices of those at their lower bound.
         values, vectors: the eigenpairs of M, largest first.
-        factor_count: how many of those are factors. A value at or below the baseline is none.
+        factor_count: how many of those are factors. Only a positive value can be one.
     """
 
     def __init__(self, method: Method, correlation: Matrix, n_factors: int, x: Vector) -> None:
         self.method = method
-        self.uniquenesses = list(map(method.compute_uniqueness, x))
-        matrix, self._scales = method.build_matrix(correlation, self.uniquenesses)
-        self.values, self.vectors = eigen(matrix, "qr")
-        self.factor_count = len([v for v in self.values[:n_factors] if v > method.baseline])
-        self._residual_values = self.values[self.factor_count :]
+        minimum = method.min_uniqueness
+        bound = method.compute_parameter(minimum)
+        self.uniquenesses = [method.compute_uniqueness(t) if t > bound else minimum for t in x]
+        self.heywood_variables = [j for j, t in enumerate(x) if t == bound]
+        self._scales = scales = list(map(method.compute_scale, self.uniquenesses))
+        reduced = replace_diagonal(correlation, [1 - psi for psi in self.uniquenesses])
+        m = [[r / (si * sj) for r, sj in zip(row, scales)] for row, si in zip(reduced, scales)]
+        self.values, self.vectors = zip(*sorted(zip(*solve_by_tridiagonal_qr(m)), reverse=True))
+        self.factor_count = len([value for value in self.values[:n_factors] if value > 0])
+        self._residual_values = residuals = self.values[self.factor_count :]
         self._residual_rows = list(zip(*self.vectors[self.factor_count :]))
 
-        loss = sum(map(method.compute_penalty, self._residual_values))
-        excesses = [value - method.baseline for value in self._residual_values]
-        gradient = [-sumprod(excesses, [w * w for w in row]) for row in self._residual_rows]
+        loss = sum(map(method.compute_penalty, residuals))
+        gradient = [-sumprod(residuals, [w * w for w in row]) for row in self._residual_rows]
         # Each eigenvalue has an error of ε times the largest, which the penalty's slope multiplies.
-        slopes = [abs(e) / method.get_rate(v) for e, v in zip(excesses, self._residual_values)]
-        value_error = 8 * EPS * max(self.values[0], 1.0)
+        slopes = [abs(value) / method.compute_rate(value) for value in residuals]
+        value_error = 8 * EPS * (1 + abs(self.values[0]))
         super().__init__(x, loss, gradient, value_error * (len(x) + sum(slopes)))
 
     def compute_hessian(self) -> Matrix:
         """Return the second derivatives, which follow from first-order perturbation of M."""
-        method = self.method
-        projector = self._combine_residual_vectors([1.0] * len(self._residual_values))
-        weighted = self._combine_residual_vectors(list(map(method.get_rate, self._residual_values)))
+        residuals, rate = self._residual_values, self.method.compute_rate
+        projector = self._combine_residual_vectors([1.0] * len(residuals))
+        weighted = self._combine_residual_vectors(list(map(rate, residuals)))
         hessian = [[a * b for a, b in zip(*rows)] for rows in zip(projector, weighted)]
         for value, vector in zip(self.values[: self.factor_count], self.vectors):
-            weights = [
-                (method.baseline - other)
-                * (method.get_rate(value) + method.get_rate(other))
-                / max(value - other, sqrt(EPS))
-                for other in self._residual_values
-            ]
-            coupling = self._combine_residual_vectors(weights)
+            coupling = self._combine_residual_vectors(
+                [-r * (rate(value) + rate(r)) / max(value - r, sqrt(EPS)) for r in residuals]
+            )
             hessian = [
                 [h + vi * vj * c for h, vj, c in zip(row, vector, coupling_row)]
                 for row, vi, coupling_row in zip(hessian, vector, coupling)
@@ -160,16 +129,10 @@ class Misfit(Evaluation):
             triangle.append([sumprod(weighted, other) for other in self._residual_rows[: i + 1]])
         return triangle
 
-    def is_approached_by(self, other: Misfit) -> bool:
-        """Return whether an iterate is no better, and so near that it would converge to this."""
-        pairs = zip(other.uniquenesses, self.uniquenesses)
-        is_near = all(abs(x - psi) <= SAME_MINIMUM_RATIO * psi for x, psi in pairs)
-        return is_near and other.loss >= self.loss
-
     def compute_loadings(self) -> Matrix:
         """Return the best loadings for these uniquenesses."""
         return [
-            [sqrt(value - self.method.baseline) * s * w for s, w in zip(self._scales, vector)]
+            [sqrt(value) * s * w for s, w in zip(self._scales, vector)]
             for value, vector in zip(self.values[: self.factor_count], self.vectors)
         ]
 
@@ -192,40 +155,33 @@ def extract_factors(
     """
     bound = method.compute_parameter(method.min_uniqueness)
     tolerance = WARM_START_TOLERANCE if only_start else 0.0
+    evaluate = partial(Misfit, method, correlation, n_factors)
+    minima: list[Misfit] = []
 
-    def minimize_misfit(uniquenesses: Vector, known: Misfit | None = None) -> Misfit:
+    def minimize_misfit(uniquenesses: Vector) -> Misfit:
         start = list(map(method.compute_parameter, uniquenesses))
-        return minimize_above_bound(
-            lambda x: Misfit(method, correlation, n_factors, x),
-            start,
-            bound,
-            tolerance,
-            known.is_approached_by if known else None,
-        )
+        minimum = minimize_above_bound(evaluate, start, bound, tolerance, minima)
+        if minimum not in minima:
+            minima.append(minimum)
+        return minimum
 
     first_start = only_start or [(1 - n_factors / (2 * len(unexplained))) * u for u in unexplained]
     best = minimize_misfit(first_start)
 
     # Local minima arise if a uniqueness is at its bound, or another factor competes with the last.
-    last_excess, next_excess = [
-        v - method.baseline for v in best.values[n_factors - 1 : n_factors + 1]
-    ]
-    has_competitor = next_excess > COMPETING_FACTOR_RATIO * last_excess
+    has_competitor = best.values[n_factors] > COMPETING_FACTOR_RATIO * best.values[n_factors - 1]
     is_small = len(unexplained) <= MAX_ALWAYS_RESTARTED_VARIABLES
-    if not only_start and (bound in best.x or has_competitor or is_small):
-        starts = list(generate_starts(unexplained))
-        for start in starts + list(generate_heywood_starts(first_start, best)):
-            try:
-                candidate = minimize_misfit(start, best)
-            except ConvergenceError:  # This start leads to no minimum. The best so far is one.
-                continue
-            if candidate.loss < best.loss - 4 * best.rounding_error:
-                best = candidate
+    if not only_start and (best.heywood_variables or has_competitor or is_small):
+        for start in [*generate_starts(unexplained), *generate_heywood_starts(first_start, best)]:
+            with suppress(ConvergenceError):  # If a start leads to no minimum, `best` is still one.
+                candidate = minimize_misfit(start)
+                if candidate.loss < best.loss - 4 * best.rounding_error:
+                    best = candidate
 
     hessian = best.compute_hessian()
     free_indices = [j for j, x in enumerate(best.x) if x > bound]
     is_unique = has_eigenvalues_above(select_submatrix(hessian, free_indices), sqrt(EPS))
-    if not is_unique or best.values[n_factors - 1] < method.baseline + sqrt(EPS):
+    if not is_unique or best.values[n_factors - 1] < sqrt(EPS):
         reason = f"the correlations do not determine n_factors={n_factors} factors, since "
         raise UnidentifiedModelError("", reason + "different loadings fit them equally well")
     return best

@@ -35,13 +35,14 @@ def compute_rmsea_interval(chi_square: float, df: int, n_samples: float) -> tupl
     return compute_rmsea(low, df, n_samples), compute_rmsea(high, df, n_samples)
 
 
-def compute_tli(chi_square: float, df: int, null_chi_square: float, null_df: int) -> float | None:
+def compute_tli(ratio: float, null_misfit: float, n_samples: float, p: int) -> float | None:
     """Return the Tucker-Lewis index: the share of the excess of χ²/df over 1 that factors remove.
 
-    The null model has no factors. If it has no excess, the index is undefined.
+    `ratio` is the model's χ²/df. The null model has no factors for the p variables. If it has no
+    excess, the index is undefined.
     """
-    null_ratio = null_chi_square / null_df
-    return (null_ratio - chi_square / df) / (null_ratio - 1) if null_ratio > 1 else None
+    null_ratio = compute_chi_square(null_misfit, n_samples, p, 0) / count_degrees_of_freedom(p, 0)
+    return (null_ratio - ratio) / (null_ratio - 1) if null_ratio > 1 else None
 
 
 def compute_residual_correlations(correlation: Matrix, loadings: Matrix) -> Matrix:

@@ -1,86 +1,24 @@
 """A fitted common-factor model: immutable results, their rotation, and the scoring of rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
-from math import log
+from math import log, sumprod
 
-from ...core.compat import TYPE_CHECKING, dot, hypot
+from ...core.containers import get_names
 from ...core.floats import check_overflow
 from ...core.formats import FACTORS_FORMAT
 from ...core.immutable import Immutable, copy_on_read
-from ...core.labels import get_names
-from ...linalg.conventions import argsort_descending, normalize_vector
-from ...linalg.inversion import invert_matrix
+from ...core.types import Matrix, Parameter, TableLike, Vector
 from ...linalg.vectors import make_identity, multiply_matrices
 from ...reporting.document import Document
 from ...reporting.formatting import format_count, format_list, make_numbered_names
 from ...reporting.tables import add_overlap_note, format_shares
 from ...stats.distributions import compute_chi_square_survival
-from ..axes import ComponentSet, apply_rotation
+from ..axes import ComponentSet, Rotation, Standardization
 from ..estimator import Model
 from ..rotation_search import find_rotation
-from .extraction import MIN_LIKELIHOOD_UNIQUENESS
-from .fit_indices import (
-    RMSEA_CONFIDENCE,
-    compute_chi_square,
-    compute_residual_correlations,
-    compute_rmsea,
-    compute_rmsea_interval,
-    compute_rmsr,
-    compute_tli,
-    count_degrees_of_freedom,
-)
-
-if TYPE_CHECKING:
-    from ...core.types import Matrix, Parameter, TableLike, Vector
-    from ..axes import Rotation, Standardization
-    from .correlation_input import Correlations
-    from .extraction import Misfit
-
-METHOD_TITLES = {"maximum_likelihood": "maximum likelihood", "principal_axis": "principal axes"}
-
-
-@dataclass(frozen=True, eq=False)
-class FactorFit:
-    """The part of a fit that no rotation changes. `FactorModel` documents it."""
-
-    method: str
-    standardization: Standardization
-    n_samples: float | None
-    axes: ComponentSet
-    score_weights: Matrix
-    objective: float
-    uniquenesses: Vector
-    heywood_variables: list[int]
-    residual_correlations: Matrix
-    null_objective: float | None  # -log det R, the misfit of no factors, for maximum likelihood.
-
-
-def build_factor_fit(
-    correlations: Correlations, inverse: Matrix | None, misfit: Misfit, method: str
-) -> FactorFit:
-    """Return the fit at the minimum of `misfit`. `inverse` is R⁻¹, or None for an indefinite R."""
-    axes = _build_factor_axes(misfit.compute_loadings())
-    loadings = axes.compute_loadings()
-    # Regression on an indefinite R has no minimum, so the fitted matrix replaces it.
-    inverse = inverse or invert_matrix(_build_fitted_matrix(loadings, misfit.uniquenesses))
-    minimum = misfit.method.min_uniqueness
-    bound = misfit.method.compute_parameter(minimum)
-    null_objective = None
-    if method == "maximum_likelihood":  # The misfit's eigenvalues are those of Ψ^-½ R Ψ^-½.
-        null_objective = -sum(map(log, misfit.values + misfit.uniquenesses))
-    return FactorFit(
-        method,
-        correlations.standardization,
-        correlations.n_samples,
-        axes,
-        multiply_matrices(loadings, inverse),
-        misfit.loss,
-        [minimum if x == bound else min(psi, 1.0) for x, psi in zip(misfit.x, misfit.uniquenesses)],
-        [j for j, x in enumerate(misfit.x) if x == bound],
-        compute_residual_correlations(correlations.matrix, loadings),
-        null_objective,
-    )
+from . import fit_indices
+from .extraction import EXTRACTION_METHODS
 
 
 @copy_on_read("loadings_", "structure_", "factor_correlation_", "rotation_", "heywood_variables_")
@@ -88,6 +26,7 @@ def build_factor_fit(
 @copy_on_read("objective_", "chi_square_", "degrees_of_freedom_", "p_value_", "mean_", "scale_")
 @copy_on_read("feature_names_in_", "n_factors_", "n_features_in_", "n_samples_")
 @copy_on_read("rmsea_", "tli_", "bic_", "rmsr_", "residual_correlations_")
+@dataclass(eq=False, repr=False)
 class FactorModel(Immutable, Model):
     """k common factors of p standardized variables. Fitting, loading and `rotated` construct it.
 
@@ -114,44 +53,49 @@ class FactorModel(Immutable, Model):
         mean_, scale_: p values each. A row is standardized as (row - mean_) / scale_.
         feature_names_in_: the p column names, or None.
         n_factors_, n_features_in_, n_samples_: k, p, and n or None.
+        method: as for `FactorAnalysis`.
     """
 
     _format_name = FACTORS_FORMAT
 
-    def __init__(self, fit: FactorFit, rotation: Rotation | None = None) -> None:
-        self._fit = fit
-        self.rotation = rotation
-        axes = apply_rotation(fit.axes, rotation) if rotation else fit.axes
-        k, p = len(axes.components), len(fit.uniquenesses)
+    method: str
+    n_samples_: float | None
+    objective_: float
+    uniquenesses_: Vector
+    heywood_variables_: list[int]
+    residual_correlations_: Matrix
+    _null_objective: float | None  # -log det R, the misfit of no factors, for maximum likelihood.
+    _standardization: Standardization
+    _axes: ComponentSet  # The unrotated loadings L.
+    _score_weights: Matrix  # L R⁻¹
+    rotation: Rotation | None
+
+    def __post_init__(self) -> None:
+        rotation = self.rotation
+        axes = rotation.rotate_axes(self._axes) if rotation else self._axes
+        self.n_factors_ = k = len(axes.components)
+        self.n_features_in_ = p = len(self.uniquenesses_)
         self.loadings_ = axes.compute_loadings()
         self.rotation_ = rotation.matrix if rotation else None
         self.factor_correlation_ = (rotation.correlation if rotation else None) or make_identity(k)
         self.structure_ = multiply_matrices(self.factor_correlation_, self.loadings_)
         self.explained_variance_ = axes.variances
         self.explained_variance_ratio_ = axes.variance_ratios
-        self.uniquenesses_ = fit.uniquenesses
-        self.communalities_ = [1 - psi for psi in fit.uniquenesses]
-        self.heywood_variables_ = fit.heywood_variables
-        self.objective_ = fit.objective
-        self.mean_ = fit.standardization.means
-        self.scale_ = fit.standardization.scales
-        self.feature_names_in_ = get_names(fit.standardization.labels)
-        self.n_factors_ = k
-        self.n_features_in_ = p
-        self.n_samples_ = fit.n_samples
+        self.communalities_ = [1 - psi for psi in self.uniquenesses_]
+        self.mean_ = self._standardization.means
+        self.scale_ = self._standardization.scales
+        self.feature_names_in_ = get_names(self._standardization.labels)
 
-        self.residual_correlations_ = fit.residual_correlations
-        self.rmsr_ = compute_rmsr(fit.residual_correlations)
-        self.degrees_of_freedom_ = df = count_degrees_of_freedom(p, k)
+        self.rmsr_ = fit_indices.compute_rmsr(self.residual_correlations_)
+        self.degrees_of_freedom_ = df = fit_indices.count_degrees_of_freedom(p, k)
         chi_square = p_value = rmsea = tli = bic = None
-        if fit.null_objective is not None and fit.n_samples is not None:
-            chi_square = compute_chi_square(fit.objective, fit.n_samples, p, k)
-            bic = chi_square - df * log(fit.n_samples)
+        if (n := self.n_samples_) and self._null_objective is not None:
+            chi_square = fit_indices.compute_chi_square(self.objective_, n, p, k)
+            bic = chi_square - df * log(n)
             if df:
                 p_value = compute_chi_square_survival(chi_square, df)
-                rmsea = compute_rmsea(chi_square - df, df, fit.n_samples)
-                null_chi_square = compute_chi_square(fit.null_objective, fit.n_samples, p, 0)
-                tli = compute_tli(chi_square, df, null_chi_square, count_degrees_of_freedom(p, 0))
+                rmsea = fit_indices.compute_rmsea(chi_square - df, df, n)
+                tli = fit_indices.compute_tli(chi_square / df, self._null_objective, n, p)
         self.chi_square_ = chi_square
         self.p_value_ = p_value
         self.rmsea_ = rmsea
@@ -161,25 +105,26 @@ class FactorModel(Immutable, Model):
     @property
     def rmsea_interval_(self) -> tuple[float, float] | None:
         """The 90% confidence interval of `rmsea_`, or None if that is None."""
-        if self.chi_square_ is None or not (self.degrees_of_freedom_ and self.n_samples_):
+        chi_square, df, n = self.chi_square_, self.degrees_of_freedom_, self.n_samples_
+        if chi_square is None or not df or not n:
             return None
-        return compute_rmsea_interval(self.chi_square_, self.degrees_of_freedom_, self.n_samples_)
+        return fit_indices.compute_rmsea_interval(chi_square, df, n)
 
     @property
     def unrotated_(self) -> FactorModel:
         """The model before its rotation."""
-        return FactorModel(self._fit)
+        return replace(self, rotation=None)
 
     def transform(self, rows: TableLike) -> Matrix:
         """Return the n x k regression scores of n x p rows: the structure times R⁻¹ z (Thomson).
 
         Labeled columns are matched by name. Invalid rows raise ValueError.
         """
-        weights = self._fit.score_weights
+        weights = self._score_weights
         if self.rotation:
             weights = multiply_matrices(self.rotation.score_matrix, weights)
-        standardized_rows = self._fit.standardization.standardize_rows(rows)
-        return [check_overflow([dot(w, z) for w in weights]) for z in standardized_rows]
+        standardized_rows = self._standardization.standardize_rows(rows)
+        return [check_overflow([sumprod(w, z) for w in weights]) for z in standardized_rows]
 
     def rotated(
         self,
@@ -193,12 +138,10 @@ class FactorModel(Immutable, Model):
 
         The arguments and errors are those of `refpca.rotate_factors`.
         """
-        deviations = self._fit.standardization.deviations
+        axes, deviations = self._axes, self._standardization.deviations
         active = list(range(self.n_factors_))
-        rotation = find_rotation(
-            self._fit.axes, active, deviations, method, normalize, restarts, options
-        )
-        return FactorModel(self._fit, rotation)
+        rotation = find_rotation(axes, active, deviations, method, normalize, restarts, options)
+        return replace(self, rotation=rotation)
 
     def get_feature_names_out(self, input_features: object = None) -> list[str]:
         """Return the k names of the scores: F1, F2, ..."""
@@ -251,7 +194,7 @@ class FactorModel(Immutable, Model):
         factors = format_count(self.n_factors_, "common factor")
         rotation = f"{self.rotation.method} rotation" if self.rotation else "no rotation"
         text = f"{factors} of {self.n_features_in_} variables, by "
-        text += f"{METHOD_TITLES[self._fit.method]}, with {rotation}."
+        text += f"{EXTRACTION_METHODS[self.method].title}, with {rotation}."
         if self.chi_square_ is not None and self.p_value_ is not None:
             test = format_test(self.chi_square_, self.degrees_of_freedom_, self.p_value_)
             text += f" Test that they suffice: {test}."
@@ -260,38 +203,20 @@ class FactorModel(Immutable, Model):
     def _describe_indices(self) -> str:
         indices = []
         if self.rmsea_ is not None and (interval := self.rmsea_interval_):
-            rmsea, low, high = _format_decimals([self.rmsea_, *interval])
-            indices.append(f"RMSEA = {rmsea} ({RMSEA_CONFIDENCE:.0%} interval {low} to {high})")
+            low, high = interval
+            level = f"{fit_indices.RMSEA_CONFIDENCE:.0%}"
+            indices.append(f"RMSEA = {self.rmsea_:.3f} ({level} interval {low:.3f} to {high:.3f})")
         for name, value in ("TLI", self.tli_), ("BIC", self.bic_), ("RMSR", self.rmsr_):
             if value is not None:
                 indices.append(f"{name} = {value:z.3f}")
         text = ", ".join(indices) + "."
-        residuals, names = self._fit.residual_correlations, self.get_variable_names()
+        residuals, names = self.residual_correlations_, self.get_variable_names()
         pairs = combinations(range(len(names)), 2)
         i, j = max(pairs, key=lambda pair: abs(residuals[pair[0]][pair[1]]))
         if largest := round(residuals[i][j], 3):
             text += f" The largest residual correlation is {largest:.3f}, "
             text += f"of {names[i]} and {names[j]}."
         return text
-
-
-def _build_fitted_matrix(loadings: Matrix, uniquenesses: Vector) -> Matrix:
-    """Return LᵀL + Ψ, with a lower bound on Ψ that keeps it invertible in a Heywood case."""
-    variables = list(zip(*loadings))
-    matrix = [[dot(a, b) for b in variables] for a in variables]
-    for j, psi in enumerate(uniquenesses):
-        matrix[j][j] += max(psi, MIN_LIKELIHOOD_UNIQUENESS)
-    return matrix
-
-
-def _build_factor_axes(loadings: Matrix) -> ComponentSet:
-    """Return the loadings as unit vectors with their lengths, longest first."""
-    order = argsort_descending([hypot(*factor) for factor in loadings])
-    loadings = [loadings[k] for k in order]
-    variances = [dot(factor, factor) for factor in loadings]
-    lengths = [hypot(*factor) for factor in loadings]
-    ratios = [variance / len(loadings[0]) for variance in variances]
-    return ComponentSet(list(map(normalize_vector, loadings)), variances, lengths, ratios)
 
 
 def format_test(chi_square: float, degrees_of_freedom: int, p_value: float) -> str:
@@ -301,4 +226,4 @@ def format_test(chi_square: float, degrees_of_freedom: int, p_value: float) -> s
 
 
 def _format_decimals(values: Vector) -> list[str]:
-    return [f"{round(x, 3) + 0.0:.3f}" for x in values]
+    return [f"{x:z.3f}" for x in values]
