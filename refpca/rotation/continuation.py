@@ -38,7 +38,7 @@ class Convention:
 
 @dataclass(frozen=True)
 class Continuation:
-    """The k x p `factors` at the optimum that a start leads to.
+    """The k x p `factors` at the optimum that a start leads to, and their k x k `rotation`.
 
     Attributes:
         optimum: the rotation and the loss there. For promax, those of its Varimax stage.
@@ -46,6 +46,7 @@ class Continuation:
     """
 
     factors: Matrix
+    rotation: Matrix
     optimum: Optimum
     gain: float
 
@@ -86,7 +87,7 @@ def continue_rotation(
     if convention.method == "promax":
         rotation, _ = fit_promax(problem, rotation, **convention.options)
     gain = _compute_gain(initial_loss, optimum.loss, optimum.magnitude)
-    return Continuation(problem.transform_factors(rotation), optimum, gain)
+    return Continuation(problem.transform_factors(rotation), rotation, optimum, gain)
 
 
 def measure_restart_gain(

@@ -1,32 +1,37 @@
-"""The bootstrap of each estimator: fit the full data, and say how a resample is to be fitted."""
+"""The bootstrap of each estimator: `resample_*` prepares it, and `refit_*` fits one resample.
+
+A resample is a count for each row. The `refit_*` functions run in the worker processes.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import compress
 
 from ...core.arrays import ArrayStream
 from ...core.containers import Container
-from ...core.errors import DataError, ParameterError
-from ...core.types import ArrayLike, Number, NumberRows, VectorLike
+from ...core.errors import ParameterError
+from ...core.types import ArrayLike, Number, NumberRows, Parameter, Vector, VectorLike
 from ...linalg.vectors import transpose_matrix
+from ...stats.accumulator import Accumulator
+from ...stats.scatter import Scatter
 from ...stats.weighted_table import convert_weighted_table
+from ..axes import build_standardization
 from ..factors.correlation_input import Correlations
-from ..factors.estimator import FactorAnalysis
+from ..factors.estimator import FactorAnalysis, fit_factor_model
 from ..factors.model import FactorModel
-from ..fields.eof import EOF
+from ..fields.eof import EOF, divide_by_deviations, weight_columns
 from ..fields.eof_model import check_frame_size
-from ..pca.estimator import PCA
-from .draws import choose_block_length
+from ..model import PCAModel
+from ..pca.estimator import PCA, PCAOptions, fit_pca_model
+from ..pca.imputation import impute_missing
+from .draws import choose_block_length, repeat_rows
 from .intervals import BootstrapOptions, compute_intervals
-from .refits import (
-    EOFRefit,
-    FactorRefit,
-    IncompletePCARefit,
-    PCARefit,
-    Refit,
-    get_factor_solution,
-    get_pca_solution,
-)
 from .result import Bootstrap, ConfidenceIntervals
+
+# Importable functions for rows with gaps or categories: one fits a PCA, and one correlates them.
+type RowFitter = Callable[[PCA, NumberRows], object]
+type Correlator = Callable[[NumberRows], Correlations]
 
 
 def run_bootstrap(
@@ -90,15 +95,24 @@ def resample_components(
     rows: NumberRows,
     options: BootstrapOptions,
     weights: Sequence[Number] | None = None,
-    fit_rows: Callable[[PCA, NumberRows], object] | None = None,
+    fit_rows: RowFitter | None = None,
 ) -> Bootstrap:
-    """Return the bootstrap of a `pca` that is fitted to these rows. See `IncompletePCARefit`."""
-    model, count = pca.model_, pca.model_.n_components_
-    refit: Refit = PCARefit(rows, count, pca.center, pca.scale, pca.ddof)
+    """Return the bootstrap of a `pca` that is fitted to these rows, by `fit_rows` if given."""
+    unfitted = PCA(pca.model_.n_components_, pca.center, pca.scale, pca.ddof)
+    refit = partial(refit_components, unfitted, fit_rows, rows)
+    return compute_intervals(pca.model_, refit, weights or [1] * len(rows), options)
+
+
+def refit_components(
+    pca: PCA, fit_rows: RowFitter | None, rows: NumberRows, counts: list[int]
+) -> PCAModel:
+    """Return the model of one resample, with the parameters of `pca`."""
     if fit_rows:
-        refit = IncompletePCARefit(rows, PCA(count, pca.center, pca.scale, pca.ddof), fit_rows)
-    frequencies = _convert_frequencies(weights, len(rows))
-    return compute_intervals(model, get_pca_solution(model), refit, frequencies, options)
+        pca = PCA(**pca.get_params())  # `fit_rows` may change them.
+        fit_rows(pca, repeat_rows(rows, counts))
+        return pca.model_
+    scatter = _compute_scatter(rows, counts, pca.center, pca.scale, pca.ddof)
+    return _solve_scatter(scatter, pca.n_components)
 
 
 def resample_factors(
@@ -107,40 +121,70 @@ def resample_factors(
     rows: NumberRows,
     options: BootstrapOptions,
     weights: Sequence[Number] | None = None,
-    correlate: Callable[[NumberRows], Correlations] | None = None,
+    correlate: Correlator | None = None,
 ) -> Bootstrap:
-    """Return the bootstrap of the unrotated `model` of these rows. See `FactorRefit`."""
-    refit = FactorRefit(rows, model.n_factors_, method, model.uniquenesses_, correlate)
-    unrotated = get_factor_solution(model, method)
-    frequencies = _convert_frequencies(weights, len(rows))
-    return compute_intervals(model, unrotated, refit, frequencies, options)
+    """Return the bootstrap of the unrotated `model` of these rows, or of `correlate(rows)`."""
+    refit = partial(refit_factors, model, method, correlate, rows)
+    return compute_intervals(model, refit, weights or [1] * len(rows), options)
+
+
+def refit_factors(
+    model: FactorModel,
+    method: str,
+    correlate: Correlator | None,
+    rows: NumberRows,
+    counts: list[int],
+) -> FactorModel:
+    """Return the model of one resample, started from the uniquenesses of the full `model`."""
+    if correlate:
+        correlations = correlate(repeat_rows(rows, counts))
+    else:
+        correlations = Correlations(_compute_scatter(rows, counts, True, True, 1))
+    return fit_factor_model(correlations, model.n_factors_, method, model.uniquenesses_)
 
 
 def resample_frames(eof: EOF, frames: ArrayLike, options: BootstrapOptions) -> Bootstrap:
     """Return the bootstrap of an `eof` that is fitted to these frames."""
-    model = eof.model_
-    field, count = model.field, model.n_components_
+    model, field = eof.model_, eof.model_.field
     stream = ArrayStream(frames, "frame", check_frame_size, field.mask.layout)
     rows = [list(field.mask.select_values(cells)) for cells in stream]
     weights = field.weights
-    if eof.scale:
+    if eof.scale:  # Each resample has standard deviations of its own.
         weights = [w * (s or 1) for w, s in zip(weights, field.centering.deviations)]
-    refit = EOFRefit(rows, count, eof.center, eof.scale, weights, eof.impute_missing)
     if options.block_length is None:
         leading_series = transpose_matrix(model.amplitudes_)[: max(model.n_significant_, 1)]
         options = replace(options, block_length=choose_block_length(leading_series))
 
-    unrotated = get_pca_solution(model.pca_model)
-    result = compute_intervals(model.pca_model, unrotated, refit, [1] * len(rows), options)
+    unfitted = EOF(**eof.get_params()).set_params(n_components=model.n_components_, weights=weights)
+    refit = partial(refit_frames, unfitted, rows)
+    result = compute_intervals(model.pca_model, refit, [1] * len(rows), options)
     parts = result.loadings.estimate, result.loadings.low, result.loadings.high
     loadings = ConfidenceIntervals(*(list(map(field.mask.build_grid, part)) for part in parts))
     names = model.get_feature_names_out()
     return replace(result, loadings=loadings, component_names=names, variable_names=None)
 
 
-def _convert_frequencies(weights: Sequence[Number] | None, row_count: int) -> list[int]:
-    for weight in weights or ():
-        if weight % 1:
-            reason = f"the bootstrap draws whole rows, so weights must be integers; got {weight}"
-            raise DataError("", reason)
-    return list(map(int, weights or [1] * row_count))
+def refit_frames(eof: EOF, rows: NumberRows, counts: list[int]) -> PCAModel:
+    """Return the PCA of one resample. The rows and `eof.weights` have only the unmasked cells."""
+    if eof.impute_missing:
+        rows = impute_missing(repeat_rows(rows, counts), int(eof.n_components or 0), eof.scale)
+        counts = [1] * len(rows)
+    scatter = _compute_scatter(rows, counts, eof.center, False, 1)
+    weights: Vector = eof.weights
+    if eof.scale:
+        weights = divide_by_deviations(weights, build_standardization(scatter))
+    return _solve_scatter(weight_columns(scatter, weights), eof.n_components)
+
+
+def _compute_scatter(
+    rows: NumberRows, counts: list[int], center: bool, scale: bool, ddof: int
+) -> Scatter:
+    """Return the scatter of a resample. Its counts are frequency weights."""
+    accumulator = Accumulator()
+    accumulator.add_rows(compress(rows, counts), list(filter(None, counts)))
+    return accumulator.compute_scatter(center, scale, ddof, None)
+
+
+def _solve_scatter(scatter: Scatter, count: Parameter) -> PCAModel:
+    """Return `count` components, or fewer if the resample has too few different rows."""
+    return fit_pca_model(scatter, PCAOptions(min(count, scatter.component_count)))

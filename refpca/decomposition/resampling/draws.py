@@ -1,12 +1,32 @@
 """Drawing a resample, which is a count for each row: how often the row is in it."""
 
+from collections.abc import Sequence
 from math import ceil
 from random import Random
 
-from ...core.types import Vector
+from ...core.errors import DataError, ParameterError
+from ...core.types import Number, NumberRows, Vector
 from ...stats.serial_correlation import estimate_autocorrelation
 
+MIN_BLOCK_COUNT = 4  # Fewer blocks have too few different resamples.
 MIN_CHOSEN_BLOCK_COUNT = 8  # With fewer blocks, an interval needs thousands of resamples.
+
+
+def validate_weights(weights: Sequence[Number], block_length: int) -> list[int]:
+    """Return the frequency weights as integers, if their rows can be drawn in such blocks."""
+    for weight in weights:
+        if weight % 1:
+            reason = f"the bootstrap draws whole rows, so weights must be integers; got {weight}"
+            raise DataError("", reason)
+    row_count = sum(map(int, weights))
+    if row_count < MIN_BLOCK_COUNT:
+        raise DataError("", f"the bootstrap needs at least {MIN_BLOCK_COUNT} rows; got {row_count}")
+    if block_length > 1 and max(weights) > 1:
+        raise ParameterError("block_length", "1 for weighted rows", block_length)
+    if block_length * MIN_BLOCK_COUNT > row_count:
+        requirement = f"at most {row_count // MIN_BLOCK_COUNT}, to leave {MIN_BLOCK_COUNT} blocks"
+        raise ParameterError("block_length", requirement, block_length)
+    return list(map(int, weights))
 
 
 def draw_counts(generator: Random, weights: list[int], block_length: int) -> list[int]:
@@ -31,6 +51,11 @@ def _draw_blocks(generator: Random, row_count: int, block_length: int) -> list[i
     for index in indices[:row_count]:
         counts[index % row_count] += 1
     return counts
+
+
+def repeat_rows(rows: NumberRows, counts: list[int]) -> NumberRows:
+    """Return the table that has row i counts[i] times."""
+    return [row for row, count in zip(rows, counts) for _ in range(count)]
 
 
 def choose_block_length(all_series: list[Vector]) -> int:

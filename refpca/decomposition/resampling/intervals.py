@@ -7,14 +7,14 @@
 """
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import batched, chain
 from math import erfc, sqrt, sumprod
 from random import Random
 
-from ...core.errors import ConvergenceError, DataError, IndefiniteMatrixError, ParameterError
+from ...core.errors import ConvergenceError, DataError, IndefiniteMatrixError
 from ...core.limits import MAX_CELLS, check_size_limit
 from ...core.parameters import (
     validate_choice,
@@ -22,22 +22,19 @@ from ...core.parameters import (
     validate_integer,
     validate_probability,
 )
+from ...core.types import Number
 from ...core.workers import run_tasks, validate_job_count
 from ...reporting.formatting import make_numbered_names
-from ...rotation.continuation import Convention
-from ...rotation.driver import DEFAULT_OPTIONS, ROTATION_METHODS
+from ...rotation.driver import ROTATION_METHODS
 from ...stats.distributions import invert_f_survival
-from ..factors.model import FactorModel
-from ..model import PCAModel
-from .draws import draw_counts
-from .matching import ReferenceFit, ReferenceRotation
-from .refits import Refit, Solution
+from .draws import draw_counts, validate_weights
+from .matching import FittedModel, ReferenceFit
 from .result import MAX_SWAP_RATE, Bootstrap, ConfidenceIntervals
 
-MIN_BLOCK_COUNT = 4  # Fewer blocks have too few different resamples.
 MAX_RESAMPLES = 1_000_000
 MAX_FAILURE_RATE = 0.05  # The resamples that fail are not typical, so leaving them out is a bias.
 
+type Refit = Callable[[list[int]], FittedModel]  # Fits the table that has row i counts[i] times.
 # The k variances and then the k x p loadings, with whether each component swapped; or an error.
 type Outcome = tuple[array[float], list[bool]] | str
 
@@ -67,24 +64,17 @@ class BootstrapOptions:
 
 
 def compute_intervals(
-    model: PCAModel | FactorModel,
-    unrotated: Solution,
-    refit: Refit,
-    weights: list[int],
-    options: BootstrapOptions,
+    model: FittedModel, refit: Refit, weights: Sequence[Number], options: BootstrapOptions
 ) -> Bootstrap:
     """Return the bootstrap of an unrotated model, whose rows have these frequency weights."""
     block_length = options.block_length or 1
-    _check_block_length(block_length, weights)
-    k, p = len(unrotated.loadings), model.n_features_in_
+    frequencies = validate_weights(weights, block_length)
+    k, p = len(model.explained_variance_), model.n_features_in_
     quantity, remedy = "the number of resampled loadings", "use fewer components or resamples"
     check_size_limit(options.n_resamples * k * p, quantity, MAX_CELLS, remedy)
-    rotation = None
-    if options.rotation:
-        model, rotation = _rotate_model(model, options.rotation, options.normalize)
+    reference = ReferenceFit(model, options.rotation, options.normalize)
 
-    reference = ReferenceFit(unrotated, rotation, model.loadings_)
-    task = partial(_run_resample, refit, reference, weights, block_length, options.seed)
+    task = partial(_run_resample, refit, reference, frequencies, block_length, options.seed)
     outcomes = run_tasks(task, options.n_resamples, options.n_jobs, "resample")
     errors = [outcome for outcome in outcomes if isinstance(outcome, str)]
     if len(errors) > MAX_FAILURE_RATE * len(outcomes):
@@ -92,23 +82,23 @@ def compute_intervals(
         raise DataError("", f"{reason}{MAX_FAILURE_RATE:.0%} would bias the intervals: {errors[0]}")
     samples, swaps = zip(*(outcome for outcome in outcomes if not isinstance(outcome, str)))
 
-    tail = compute_tail_probability(options.confidence, sum(weights) / block_length)
+    tail = compute_tail_probability(options.confidence, sum(frequencies) / block_length)
     low, high = zip(*(compute_quantile_pair(values, tail) for values in zip(*samples)))
     low_loadings, high_loadings = (
         list(map(list, batched(ends[k:], p, strict=True))) for ends in (low, high)
     )
     swap_rates = [sum(flags) / len(flags) for flags in zip(*swaps)]
-    variances = model.explained_variance_
+    variances = reference.variances
     low_variances, high_variances = zip(*map(reflect_interval, variances, low, high, swap_rates))
     return Bootstrap(
-        ConfidenceIntervals(model.loadings_, low_loadings, high_loadings),
+        ConfidenceIntervals(reference.loadings, low_loadings, high_loadings),
         ConfidenceIntervals(variances, list(low_variances), list(high_variances)),
         swap_rates,
         options.confidence,
         options.n_resamples,
         len(errors),
         block_length,
-        model.get_feature_names_out(),
+        reference.names,
         model.feature_names_in_ or make_numbered_names("V", p),
         tail,
     )
@@ -124,7 +114,7 @@ def _run_resample(
 ) -> Outcome:
     counts = draw_counts(Random(f"{seed} {index}"), weights, block_length)
     try:
-        loadings, swaps = reference.match_solution(refit.fit_resample(counts))
+        loadings, swaps = reference.match_model(refit(counts))
     except (DataError, IndefiniteMatrixError, ConvergenceError) as error:
         return str(error)
     variances = [sumprod(loading, loading) for loading in loadings]
@@ -169,30 +159,3 @@ def reflect_interval(
     if swap_rate > MAX_SWAP_RATE or not low:
         return low, high
     return variance * (variance / high), variance * (variance / low)
-
-
-def _check_block_length(block_length: int, weights: list[int]) -> None:
-    row_count = sum(weights)
-    if row_count < MIN_BLOCK_COUNT:
-        raise DataError("", f"the bootstrap needs at least {MIN_BLOCK_COUNT} rows; got {row_count}")
-    if block_length > 1 and max(weights) > 1:
-        raise ParameterError("block_length", "1 for weighted rows", block_length)
-    if block_length * MIN_BLOCK_COUNT > row_count:
-        requirement = f"at most {row_count // MIN_BLOCK_COUNT}, to leave {MIN_BLOCK_COUNT} blocks"
-        raise ParameterError("block_length", requirement, block_length)
-
-
-def _rotate_model(
-    model: PCAModel | FactorModel, method: str, normalize: bool
-) -> tuple[PCAModel | FactorModel, ReferenceRotation]:
-    """Return the rotated model, and the rotation from which each resample's is to start."""
-    indices = list(range(model.n_features_in_))
-    if isinstance(model, PCAModel):
-        indices = sorted(set(indices) - set(model.constant_columns_))
-        if (rank := len(model.get_measurable_basis())) < model.n_components_:
-            requirement = f"at most {rank}, the rank of the data, for a rotated bootstrap"
-            raise ParameterError("n_components", requirement, model.n_components_)
-    rotated = model.rotated(normalize, method=method)
-    searched = model.rotated(normalize) if method == "promax" else rotated  # It refines Varimax.
-    convention = Convention(method, normalize, DEFAULT_OPTIONS.get(method, {}))
-    return rotated, ReferenceRotation(convention, searched.rotation_ or [], indices)

@@ -72,13 +72,12 @@ class Bootstrap(Summarized):
             rows.append([name, variances.estimate[k], *ends, f"{rate:.1%}"])
         document.add_table(["", "variance", "low", "high", "swaps"], rows)
 
-        stable = [k for k in range(len(names)) if k not in unstable]
-        for indices in batched(
-            stable if self.variable_names else (), INTERVALS_PER_TABLE, strict=False
-        ):
-            columns = map(self._format_loadings, indices)
-            header = ["loadings", *(names[k] for k in indices)]
-            document.add_table(header, list(zip(self.variable_names or (), *columns)))
+        if self.variable_names:
+            stable = [k for k in range(len(names)) if k not in unstable]
+            for indices in batched(stable, INTERVALS_PER_TABLE, strict=False):
+                columns = map(self._format_loadings, indices)
+                header = ["loadings", *(names[k] for k in indices)]
+                document.add_table(header, list(zip(self.variable_names, *columns)))
         return document
 
     def _describe_method(self) -> str:
