@@ -10,7 +10,7 @@ import gc
 import os
 import signal
 import sys
-from argparse import ArgumentParser, HelpFormatter
+from argparse import ArgumentParser
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
@@ -18,11 +18,10 @@ from importlib import import_module
 from .. import __version__
 from ..io.output import OutputFiles
 from ..reporting.formatting import format_cell
-from .option_rules import check_option_rules
+from .options import CommandParser
 from .progress import status_line
 
 COLLECTION_THRESHOLD = 100_000  # Allocations between two garbage collections.
-DEFAULT_HELP_WIDTH = 78
 ERROR_STATUS = 2
 SIGNAL_STATUS_OFFSET = 128  # As in a shell, a signal gives this status plus its number.
 TERMINATION_SIGNALS = [
@@ -102,18 +101,13 @@ def dispatch_command(argv: list[str]) -> int:
         parser.error("the command must come first")
     name, *arguments = argv
     module = import_module(f"{__name__}.{name}")
-    parser = ArgumentParser(
-        f"refpca {name}", description=COMMANDS[name], formatter_class=build_help_formatter
-    )
+    parser = CommandParser(name, COMMANDS[name])
     module.configure_parser(parser)
-    args = parser.parse_args(arguments)
-    check_option_rules(name, parser, args)
+    args = parser.parse_arguments(arguments)
     prints_scores = getattr(args, "scores", None) == "-"
-    if prints_scores and args.json:
-        parser.error("--scores - and --json cannot share standard output")
     with OutputFiles() as outputs:
         try:
-            with status_line:
+            with status_line.show_progress():
                 result = module.run_command(args, outputs)
                 outputs.close_files()
             if prints_scores and isinstance(result.output, str):
@@ -134,12 +128,6 @@ def build_main_parser() -> ArgumentParser:
     for name, description in COMMANDS.items():
         subparsers.add_parser(name, help=description)
     return parser
-
-
-def build_help_formatter(prog: str) -> HelpFormatter:
-    """Return the usual formatter. Without a width, argparse imports shutil at each start."""
-    column_count = os.get_terminal_size().columns if os.isatty(1) else 0
-    return HelpFormatter(prog, width=column_count - 2 if column_count else DEFAULT_HELP_WIDTH)
 
 
 def print_output(output: str | Iterable[str]) -> bool:

@@ -1,8 +1,5 @@
 """The control limits of `refpca fit`: for new rows, and for the figure of the training rows."""
 
-__lazy_modules__ = ["refpca.plots.monitoring"]
-
-from argparse import Namespace
 from collections.abc import Iterator
 
 from ..core.types import Matrix, Vector
@@ -14,22 +11,12 @@ from ..monitoring.blocks import calibrate_on_blocks, sum_blocks
 from ..monitoring.monitor_format import serialize_calibration
 from ..monitoring.training_limits import estimate_training_limits
 from ..plots import Figure
-from ..plots.monitoring import draw_outlier_map
+from .options import Arguments
 from .spool import RowSpool
+lazy from ..plots.monitoring import draw_outlier_map
 
 
-def check_calibration_options(args: Namespace) -> None:
-    """Raise ValueError if the input has no rows that can be held out as they were measured."""
-    for option in "covariance", "pairwise", "impute_missing":
-        if getattr(args, option):
-            flag = "--" + option.replace("_", "-")
-            raise ValueError(
-                "--false-alarm-rate calibrates the limits on complete rows, as refpca.Monitor "
-                f"does: fit a table of rows without {flag}"
-            )
-
-
-def calibrate_model(model: PCAModel, spool: RowSpool, args: Namespace) -> None:
+def calibrate_model(model: PCAModel, spool: RowSpool, args: Arguments) -> None:
     """Give the model the limits from held-out blocks of the spooled rows."""
 
     def read_rows() -> Iterator[tuple[Vector, float]]:

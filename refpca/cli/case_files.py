@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from ..core.errors import DataError
 from ..core.types import JSONValue
 from ..io.output import OutputFiles
 from ..oracle.conformance.case import Case, Outcome, parse_request
-from ..oracle.conformance.result import encode_evidence
+from ..oracle.conformance.result import RunResult, encode_evidence
 from ..oracle.tasks.task import Reply, parse_json_object
 from .results import format_json
 
@@ -72,32 +73,35 @@ def read_saved_by(path: str | Path) -> str | None:
     return None
 
 
-class FailureDirectory:
-    """The directory of `--save-failures`.
+def save_failures(
+    outputs: OutputFiles,
+    directory: str,
+    result: RunResult,
+    run_name: str | None,
+    replayed_paths: Iterable[str],
+) -> None:
+    """Save each finding and record its path. Of a gallery, save every other failure too.
 
-    Args:
-        run_name: the options that identify the run. None for a replay, which keeps each file's.
+    What the same run saved earlier is removed, and so is a saved failure that passed its replay.
+    `run_name` is the options that identify the run; None for a replay, which keeps each file's.
     """
+    stale_paths = set(Path(directory).glob("*.json"))
 
-    def __init__(self, outputs: OutputFiles, path: str, run_name: str | None) -> None:
-        outputs.make_directory(path)
-        self._outputs = outputs
-        self._path = path
-        self._run_name = run_name
-        self._written_paths: set[Path] = set()
-
-    def write_failure(self, failure: Outcome, answer: Reply | None) -> str:
-        """Write the request, the reply, the true answer and the errors. Return the path."""
-        saved_by = self._run_name or read_saved_by(get_case_path(self._path, failure.case))
+    def write_failure(failure: Outcome, answer: Reply | None) -> str:
+        saved_by = run_name or read_saved_by(get_case_path(directory, failure.case))
         evidence = encode_evidence(failure, answer) | {"saved_by": saved_by or "--replay"}
-        path = write_case(self._outputs, self._path, failure.case, **evidence)
-        self._written_paths.add(Path(path))
+        path = write_case(outputs, directory, failure.case, **evidence)
+        stale_paths.discard(Path(path))
         return path
 
-    def remove_stale_files(self, passed_paths: Iterable[str]) -> None:
-        """Remove what the same run saved earlier, and saved failures that passed their replay."""
-        passed = {Path(path).resolve() for path in passed_paths}
-        for path in set(Path(self._path).glob("*.json")) - self._written_paths:
-            saved_by = read_saved_by(path)
-            if saved_by is not None and (saved_by == self._run_name or path.resolve() in passed):
-                self._outputs.remove_file(str(path))
+    result.findings = [replace(x, path=write_failure(x.outcome, x.answer)) for x in result.findings]
+    if not result.is_fuzzing:
+        for failure in result.failures:
+            if not any(failure is finding.outcome for finding in result.findings):
+                write_failure(failure, failure.case.compute_answer())
+    replays = zip(replayed_paths, result.outcomes)
+    passed_paths = {Path(path).resolve() for path, outcome in replays if outcome.status == "pass"}
+    for path in stale_paths:
+        saved_by = read_saved_by(path)
+        if saved_by is not None and (saved_by == run_name or path.resolve() in passed_paths):
+            outputs.remove_file(str(path))

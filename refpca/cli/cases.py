@@ -1,6 +1,5 @@
 """`refpca cases`: the gallery as files, each with its reference reply."""
 
-from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from ..io.output import OutputFiles
@@ -9,22 +8,24 @@ from ..oracle.conformance.options import EmptyDomainError
 from ..oracle.tasks import TASKS
 from .case_files import write_case
 from .conform import add_case_options, build_case_options
+from .options import Arguments, CommandParser
 from .results import CommandResult
 
 
-def configure_parser(parser: ArgumentParser) -> None:
+def configure_parser(parser: CommandParser) -> None:
     """Add the arguments of `refpca cases`."""
-    parser.add_argument("output_directory", help="receives one JSON file for each case")
+    parser.add_option("output_directory", "receives one JSON file for each case")
     add_case_options(parser)
 
 
-def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
+def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Write every case of the task, or of all tasks."""
     all_tasks = [name for name, task in TASKS.items() if args.field in task.fields]
     cases = []
     for task in [args.task] if args.task else all_tasks:
+        args.task = task
         with suppress(EmptyDomainError):
-            cases += build_gallery(build_case_options(Namespace(**vars(args) | {"task": task})))
+            cases += build_gallery(build_case_options(args))
     if not cases:
         raise EmptyDomainError
     outputs.make_directory(args.output_directory)

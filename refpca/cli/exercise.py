@@ -1,21 +1,21 @@
 """`refpca exercise`: a PCA to solve by hand, with its solution and an answer sheet."""
 
 import os
-from argparse import ArgumentParser, Namespace
 
 from ..io.output import OutputFiles, format_csv
 from ..teaching.exercises import generate_exercise
+from .options import Arguments, CommandParser
 from .results import CommandResult
 
 
-def configure_parser(parser: ArgumentParser) -> None:
+def configure_parser(parser: CommandParser) -> None:
     """Add the options."""
-    parser.add_argument("--seed", type=int, default=0, help="each gives another table; default: 0")
-    parser.add_argument("--variables", type=int, choices=(2, 3), default=2, help="default: 2")
-    parser.add_argument("--output", metavar="DIR", required=True, help="where to write the files")
+    parser.add_option("--seed SEED", "each gives another table; default: 0", type=int, default=0)
+    parser.add_option("--variables", "default: 2", type=int, choices=(2, 3), default=2)
+    parser.add_option("--output DIR", "where to write the files", required=True)
 
 
-def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
+def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Write the four files. An answer sheet that someone has filled in is never replaced."""
     exercise = generate_exercise(args.seed, args.variables)
     files = {

@@ -1,7 +1,5 @@
 """`refpca export`: a saved model as a scorer in C or Python."""
 
-from argparse import ArgumentParser, Namespace
-
 from ..core.errors import DataError
 from ..core.precision import ARITHMETIC_PRECISIONS
 from ..decomposition.model import PCAModel
@@ -9,38 +7,39 @@ from ..embedded.export import LANGUAGES, export_model
 from ..io.models import load
 from ..io.output import OutputFiles
 from ..monitoring.monitor import Monitor
+from .options import Arguments, CommandParser
 from .results import CommandResult
 
 
-def configure_parser(parser: ArgumentParser) -> None:
+def configure_parser(parser: CommandParser) -> None:
     """Add the options."""
-    parser.add_argument("model", help="a file from `refpca fit --save` or `refpca.save`")
-    parser.add_argument(
+    add = parser.add_option
+    add("model", "a file from `refpca fit --save` or `refpca.save`")
+    add(
         "--language",
+        "a C99 header, or a Python module without imports",
         choices=LANGUAGES,
         required=True,
-        help="a C99 header, or a Python module without imports",
     )
-    parser.add_argument("--output", required=True, metavar="FILE", help="the file to write")
-    parser.add_argument(
-        "--prefix", default="refpca", help="the start of each C identifier (default: refpca)"
-    )
-    parser.add_argument(
+    add("--output FILE", "the file to write", required=True)
+    add("--prefix PREFIX", "the start of each C identifier (default: refpca)", default="refpca")
+    add(
         "--precision",
+        "float (the default) or double, in C; a Python module adapts to its interpreter",
         choices=ARITHMETIC_PRECISIONS,
         default="single",
-        help="float (the default) or double, in C; a Python module adapts to its interpreter",
     )
-    parser.add_argument(
-        "--false-alarm-rate",
+    add(
+        "--false-alarm-rate RATE",
+        "of the alarm (default: the rate saved with the model, or 0.01)",
         type=float,
-        metavar="RATE",
-        help="of the alarm (default: the rate saved with the model, or 0.01)",
     )
 
 
-def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
+def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Write the scorer."""
+    if args.language == "python":
+        args.reject_options(["prefix", "precision"], "with --language python")
     outputs.protect_inputs(args.model)
     model = load(args.model)
     if not isinstance(model, (PCAModel, Monitor)):

@@ -1,8 +1,6 @@
 """`refpca factors`: samples as mixtures of a few factors, or of known end members."""
 
 import os
-from argparse import ArgumentParser, Namespace
-from dataclasses import dataclass
 
 from .. import plots
 from ..core.containers import Container
@@ -14,157 +12,109 @@ from ..decomposition.mixtures.nonnegative import factorize_nonnegative
 from ..decomposition.mixtures.unmixing import unmix_samples
 from ..io.output import OutputFiles
 from ..io.tables import Samples, TableReader
-from ..reporting.document import Document
 from ..reporting.formatting import make_numbered_names
-from .inputs import open_side_table, open_table
-from .options import (
-    add_covariance_option,
-    add_result_options,
-    add_rotation_method_options,
-    add_table_options,
-    parse_list,
-)
-from .results import (
-    CommandResult,
-    JSONObject,
-    describe_table,
-    format_json,
-    get_attributes,
-    prepend_notes,
-    select_group_labels,
-    select_sample_names,
-    write_figures,
-)
+from .inputs import open_table, read_side_table
+from .option_values import parse_list
+from .options import Arguments, CommandParser
+from .results import CommandResult, JSONObject, Report, select_group_labels, select_sample_names
 
 FACTORIZATION_KEYS = "singular_values", "factors", "coefficients", "misfit", "relative_misfit"
-UNMIXING_KEYS = "proportions", "distances", "misfit"
 SAMPLE_KEYS = "coefficients", "proportions", "outside", "distances", "ternary"
 
 
-def configure_parser(parser: ArgumentParser) -> None:
+def configure_parser(parser: CommandParser) -> None:
     """Add the arguments."""
-    add = parser.add_argument
-    add("file", help="a table with a sample in each row, or - for standard input")
-    add("-k", type=int, help="the number of factors (default: all)")
-    methods = parser.add_mutually_exclusive_group()
-    add_rotation_method_options(methods)
-    add_method = methods.add_argument
+    add = parser.add_option
+    add("file", "a table with a sample in each row, or - for standard input")
+    add("-k K", "the number of factors (default: all)", type=int)
+    add_method = parser.add_rotation_methods()
+    add_method("--end-members", "take the most extreme samples as factors")
+    add_method("--nonnegative", "find -k non-negative factors")
+    add_method("--transform FILE", "a table T, to give the factors T F")
+    add_method("--factors FILE", "a table of your own factors, one in each row")
     add_method(
-        "--end-members", action="store_true", help="take the most extreme samples as factors"
-    )
-    add_method("--nonnegative", action="store_true", help="find -k non-negative factors")
-    add_method("--transform", metavar="FILE", help="a table T, to give the factors T F")
-    add_method("--factors", metavar="FILE", help="a table of your own factors, one in each row")
-    add_method(
-        "--unmix",
-        metavar="FILE",
-        help="a table of end members, one in each row: find their proportions in each sample",
+        "--unmix FILE",
+        "a table of end members, one in each row: find their proportions in each sample",
     )
     add(
-        "--rotate",
+        "--rotate 2,3",
+        "rotate only these factors, counting from 1 (default method: varimax)",
         type=parse_list,
-        metavar="2,3",
-        help="rotate only these factors, counting from 1 (default method: varimax)",
     )
-    add("--normalize", action="store_true", help="rotate with Kaiser normalization")
-    add("--output", metavar="DIR", help="write the factors, coefficients or proportions as CSV")
-    add_covariance_option(parser, accepts_matrix=False)
-    add_result_options(parser)
-    add_table_options(parser)
+    add("--normalize", "rotate with Kaiser normalization")
+    add("--output DIR", "write the factors, coefficients or proportions as CSV")
+    parser.add_covariance_option(accepts_matrix=False)
+    parser.add_result_options()
+    parser.add_table_options()
 
 
-@dataclass
-class Analysis:
-    """The results of either kind of analysis, in the form in which they are written.
-
-    Attributes:
-        summary: the printed result.
-        fields: the JSON result.
-        factor_names: the k factors' names.
-        sample_tables: the n x k tables to write, by file stem.
-        end_members: the factors, if they are compositions; otherwise None.
-        factorization: None for an unmixing.
-    """
-
-    summary: Document
-    fields: JSONObject
-    factor_names: list[str]
-    sample_tables: dict[str, NumberRows]
-    end_members: NumberRows | None
-    factorization: Factorization | None = None
-
-    def __post_init__(self) -> None:
-        if not (self.end_members and _has_positive_totals(self.end_members)):
-            self.end_members = None
-
-
-def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
+def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Factorize or unmix the samples."""
-    if args.nonnegative and args.k is None:
-        raise ValueError("--nonnegative needs -k, the number of factors")
+    _check_options(args)
     outputs.protect_inputs(args.file, args.transform, args.factors, args.unmix)
+    report = Report()
     with open_table(args.file, args) as table:
         samples = table.read_samples()
-        analyze = _analyze_proportions if args.unmix else _analyze_factors
-        analysis = analyze(args, table, samples)
-        is_ternary = len(table.names) == 3 and _has_positive_totals(samples.rows)
-        notes = table.build_notes()
-        document = prepend_notes(notes, analysis.summary)
+        add_analysis = _add_unmixing if args.unmix else _add_factorization
+        factor_names, end_members = add_analysis(report, args, table, samples)
+        report.add_source("Factors", table)
+        if len(table.names) == 3 and _are_compositions(samples.rows):
+            _add_ternary_diagram(report, args, table, samples, end_members)
+        if args.figures and not report.figures:
+            raise ValueError("--figures with --unmix needs compositions of three variables")
+        for key in report.fields.keys() & SAMPLE_KEYS:  # An entry for each sample of the file.
+            report.fields[key] = samples.align_results(report.fields[key])
         if args.output:
-            _write_tables(args.output, outputs, analysis, table, samples)
-        if args.report or args.figures:
-            figures = _draw_figures(analysis, table, samples, is_ternary)
-            if args.figures and not figures:
-                raise ValueError("--figures with --unmix needs compositions of three variables")
-            title = f"Factors of {os.path.basename(table.source)}"
-            write_figures(args, outputs, title, document, figures)
-        if not args.json:
-            return CommandResult(document.text())
-        fields = analysis.fields | describe_table(table) | {"notes": notes}
-        if is_ternary:
-            fields["ternary"] = ternary(samples.rows)
-            if analysis.end_members and len(analysis.end_members) == 2:
-                fields["mixing_line"] = ternary(analysis.end_members)
-        return CommandResult(format_json(_align_fields(fields, samples)))
+            _write_tables(outputs, args.output, report.fields, factor_names, table, samples)
+        return report.write_outputs(args, outputs)
 
 
-def _align_fields(fields: JSONObject, samples: Samples) -> JSONObject:
-    """Return the fields with an entry for each sample of the file, and indices among those."""
-    aligned = dict(fields)
-    for key, values in fields.items():
-        if isinstance(values, list) and key in SAMPLE_KEYS:
-            aligned[key] = samples.align_results(values)
-        elif isinstance(values, list) and key == "members":
-            aligned[key] = [samples.numbers[index] - 1 for index in values]
-    return aligned
+def _check_options(args: Arguments) -> None:
+    if args.end_members or args.nonnegative or args.transform or args.factors or args.unmix:
+        args.reject_options(["rotate"], "with a method other than --rotation")
+    if not (args.rotate or args.rotation):
+        args.reject_options(["normalize"], "without --rotation or --rotate")
+    if args.unmix:
+        args.reject_options(["k"], "with --unmix, which uses every end member in its file")
+    if args.nonnegative and args.k is None:
+        raise ValueError("--nonnegative needs -k, the number of factors")
 
 
-def _analyze_proportions(args: Namespace, table: TableReader, samples: Samples) -> Analysis:
+def _add_unmixing(
+    report: Report, args: Arguments, table: TableReader, samples: Samples
+) -> tuple[list[str], NumberRows]:
+    """Report the proportions. Return the end members' names, and the end members."""
     members = _read_factors(args.unmix, args, table)
     names = select_sample_names(members.labels) or make_numbered_names("F", len(members.rows))
     result = unmix_samples(samples.rows, Container(members.rows, (len(names),), (names,)))
-    fields = get_attributes(result, UNMIXING_KEYS) | {"end_members": names}
-    sample_tables = {"proportions": result.proportions}
-    return Analysis(result.summary(), fields, names, sample_tables, members.rows)
+    report.add_summary(result.summary())
+    report.add_attributes(result, ["proportions", "distances", "misfit"])
+    report.fields["end_members"] = names
+    return names, members.rows
 
 
-def _analyze_factors(args: Namespace, table: TableReader, samples: Samples) -> Analysis:
+def _add_factorization(
+    report: Report, args: Arguments, table: TableReader, samples: Samples
+) -> tuple[list[str], NumberRows]:
+    """Report the factors. Return their names, and the factors if they are end members."""
     result = _factorize_samples(args, table, samples)
-    fields = get_attributes(result, FACTORIZATION_KEYS)
-    sample_tables = {"coefficients": result.coefficients}
+    report.add_summary(result.summary(table.names))
+    report.add_attributes(result, FACTORIZATION_KEYS)
     if isinstance(result, EndMemberFactorization):
-        fields |= get_attributes(result, ("members", "proportions", "outside"))
-        sample_tables["proportions"] = result.proportions
+        report.fields["members"] = [samples.numbers[index] - 1 for index in result.members]
+        report.add_attributes(result, ["proportions", "outside"])
     elif args.factors:
-        fields |= get_attributes(result, ("factor_distances",))
+        report.add_attributes(result, ["factor_distances"])
     elif args.nonnegative:
-        fields |= get_attributes(result, ("min_misfit",))
-    names = make_numbered_names("F", len(result.factors))
-    end_members = result.factors if args.end_members or args.factors or args.nonnegative else None
-    return Analysis(result.summary(table.names), fields, names, sample_tables, end_members, result)
+        report.add_attributes(result, ["min_misfit"])
+    if args.has_figures:
+        report.figures["scree"] = plots.scree(result)
+        report.figures["factors"] = plots.factors(result, table.names)
+    end_members = result.factors if args.end_members or args.factors or args.nonnegative else []
+    return make_numbered_names("F", len(result.factors)), end_members
 
 
-def _factorize_samples(args: Namespace, table: TableReader, samples: Samples) -> Factorization:
+def _factorize_samples(args: Arguments, table: TableReader, samples: Samples) -> Factorization:
     sample_count = len(samples.rows)
     names = select_sample_names(samples.labels) or [f"sample {n}" for n in samples.numbers]
     data = Container(samples.rows, (sample_count,), (names,))
@@ -180,8 +130,7 @@ def _factorize_samples(args: Namespace, table: TableReader, samples: Samples) ->
     if args.end_members:
         return result.end_members()
     if args.transform:
-        with open_side_table(args.transform, args) as matrix:
-            return result.transformed(matrix.read_samples("refuse").rows)
+        return result.transformed(read_side_table(args.transform, args).rows)
     if args.rotation or args.rotate:
         which = _parse_factor_numbers(args.rotate, len(result.factors)) if args.rotate else None
         return result.rotated(args.normalize, method=args.rotation or "varimax", which=which)
@@ -196,53 +145,50 @@ def _parse_factor_numbers(items: list[str], count: int) -> list[int]:
     return [numbers.index(item) for item in dict.fromkeys(items)]
 
 
-def _read_factors(path: str, args: Namespace, samples_table: TableReader) -> Samples:
-    """Read a factor from each row. If both tables have a header, match their columns by name."""
-    with open_side_table(path, args) as table:
-        if samples_table.has_header and table.has_header:
-            table.match_variables(samples_table.names)
-        factors = table.read_samples("refuse")
-    count, expected_count = len(table.names), len(samples_table.names)
-    if count != expected_count:
-        raise ValueError(f"{path} has {count} variables, but the samples have {expected_count}")
+def _read_factors(path: str, args: Arguments, table: TableReader) -> Samples:
+    """Read a factor from each row. If it and `table` have headers, match the columns by name."""
+    factors = read_side_table(path, args, table.names if table.has_header else None)
+    count = len(factors.rows[0])
+    if count != len(table.names):
+        raise ValueError(f"{path} has {count} variables, but the samples have {len(table.names)}")
     return factors
 
 
-def _has_positive_totals(rows: NumberRows) -> bool:
-    """Return whether every row has a positive total, as a composition does."""
-    return all(sum(row) > 0 for row in rows)
+def _are_compositions(rows: NumberRows) -> bool:
+    """Return whether there are rows, and each has a positive total."""
+    return bool(rows) and all(sum(row) > 0 for row in rows)
+
+
+def _add_ternary_diagram(
+    report: Report, args: Arguments, table: TableReader, samples: Samples, end_members: NumberRows
+) -> None:
+    corners = end_members if _are_compositions(end_members) else None
+    if args.json:
+        report.fields["ternary"] = ternary(samples.rows)
+        if corners and len(corners) == 2:
+            report.fields["mixing_line"] = ternary(corners)
+    if args.has_figures:
+        name, groups = select_group_labels(table, samples.labels)
+        figure = plots.ternary(samples.rows, corners, table.names, groups, legend_title=name)
+        report.figures = {"ternary": figure} | report.figures
 
 
 def _write_tables(
-    directory: str, outputs: OutputFiles, analysis: Analysis, table: TableReader, samples: Samples
+    outputs: OutputFiles,
+    directory: str,
+    fields: JSONObject,
+    factor_names: list[str],
+    table: TableReader,
+    samples: Samples,
 ) -> None:
+    """Write a CSV file for each of these JSON fields: factors, coefficients and proportions."""
     outputs.make_directory(directory)
-    if analysis.factorization:
-        factors = zip(analysis.factor_names, analysis.factorization.factors)
-        rows = [[name, *factor] for name, factor in factors]
-        outputs.write_table(
-            os.path.join(directory, "factors.csv"), [["factor", *table.names], *rows]
-        )
-    for stem, values in analysis.sample_tables.items():
-        header = table.label_names + analysis.factor_names
-        blanks = [""] * len(analysis.factor_names)
-        rows = [
-            [*row.labels, *(result or blanks)]
-            for row, result in zip(samples.all_rows, samples.align_results(values))
-        ]
-        outputs.write_table(os.path.join(directory, stem + ".csv"), [header, *rows])
-
-
-def _draw_figures(
-    analysis: Analysis, table: TableReader, samples: Samples, is_ternary: bool
-) -> dict[str, plots.Figure]:
-    figures = {}
-    if is_ternary:
-        name, groups = select_group_labels(table, samples.labels)
-        figures["ternary"] = plots.ternary(
-            samples.rows, analysis.end_members, table.names, groups, legend_title=name
-        )
-    if analysis.factorization:
-        figures["scree"] = plots.scree(analysis.factorization)
-        figures["factors"] = plots.factors(analysis.factorization, table.names)
-    return figures
+    if "factors" in fields:
+        rows = [[name, *factor] for name, factor in zip(factor_names, fields["factors"])]
+        header = ["factor", *table.names]
+        outputs.write_table(os.path.join(directory, "factors.csv"), [header, *rows])
+    blanks = [""] * len(factor_names)
+    for key in filter(fields.get, ["coefficients", "proportions"]):
+        rows = [[*row.labels, *(x or blanks)] for row, x in zip(samples.all_rows, fields[key])]
+        header = table.label_names + factor_names
+        outputs.write_table(os.path.join(directory, key + ".csv"), [header, *rows])

@@ -1,66 +1,38 @@
 """`refpca fit`: the PCA of a table."""
 
-__lazy_modules__ = [
-    "fractions",
-    "refpca.cli.calibration",
-    "refpca.cli.resampling",
-    "refpca.cli.scores",
-    "refpca.decomposition.resampling.result",
-    "refpca.io.models",
-    "refpca.plots",
-    "refpca.plots.pca_figures",
-    "refpca.proof.roundings",
-]
-
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from fractions import Fraction
+from argparse import ArgumentTypeError
 from io import StringIO
-from os.path import basename, realpath
+from os.path import realpath
+lazy from fractions import Fraction
 
 from ..decomposition.model import PCAModel
 from ..decomposition.pca.estimator import PCA
 from ..decomposition.pca.solvers import SOLVERS
-from ..decomposition.resampling.result import Bootstrap
-from ..io.models import write_model
 from ..io.output import OutputFiles
 from ..io.tables import TableReader
-from ..plots import Figure, draw_cross_validation
-from ..plots.pca_figures import draw_pca_figures
-from ..proof.roundings import format_interval
-from .calibration import calibrate_model, check_calibration_options, draw_training_figures
-from .fit_methods import FitDetails, fit_table
-from .inputs import build_table_options, open_table
-from .options import (
-    add_covariance_option,
-    add_model_options,
-    add_resampling_options,
-    add_result_options,
-    add_rotation_options,
-    add_table_options,
-    parse_component_count,
-    parse_probability,
-)
-from .resampling import (
-    add_parallel_analysis,
-    describe_bootstrap,
-    fit_cross_validated,
-    report_no_component,
-    resample_pca,
-)
+from .fit_methods import fit_table
+from .inputs import open_table
+from .option_values import parse_component_count, parse_probability
+from .options import Arguments, CommandParser
 from .results import (
     CommandResult,
     JSONObject,
-    describe_table,
-    format_json,
+    Report,
     get_attributes,
-    prepend_notes,
     select_group_labels,
     select_sample_names,
-    write_figures,
 )
-from .scores import describe_limits, format_limits, is_complete, write_scores
 from .spool import RowSpool
+lazy from ..decomposition.resampling.result import Bootstrap
+lazy from ..io.models import write_model
+lazy from ..plots import Figure
+lazy from ..plots.pca_figures import draw_pca_figures
+lazy from ..proof.roundings import format_interval
+lazy from . import resampling
+lazy from .calibration import calibrate_model, draw_training_figures
+lazy from .scores import describe_limits, format_limits, is_complete, write_scores
 
+MOMENT_OPTIONS = {"center", "weights", "resume", "save_moments"}  # For sums of complete rows.
 AXIS_ATTRIBUTES = (
     "explained_variance_",
     "explained_variance_ratio_",
@@ -80,44 +52,42 @@ MODEL_ATTRIBUTES = (
 )
 
 
-def configure_parser(parser: ArgumentParser) -> None:
+def configure_parser(parser: CommandParser) -> None:
     """Add the arguments."""
-    add = parser.add_argument
-    add("file", help="a table, or - for standard input")
+    add = parser.add_option
+    add("file", "a table, or - for standard input")
     add(
-        "-k",
+        "-k K",
+        "components to keep: a count, a ratio as in 90%%, or auto to cross-validate",
         type=lambda text: text if text == "auto" else parse_component_count(text),
-        help="components to keep: a count, a ratio as in 90%%, or auto to cross-validate",
     )
-    add("--parallel-analysis", action="store_true", help="count the components above chance")
-    add("--min-variance", type=float, metavar="V", help="keep the components of variance ≥ V")
-    add_model_options(parser)
-    add("--solver", choices=SOLVERS, default="auto", help="exact proves each value's rounding")
-    add("--whiten", action="store_true", help="give the scores unit variance")
-    add_rotation_options(parser)
-    add_covariance_option(parser)
-    add("--weights", metavar="COLUMN", help="frequency weights: a row of weight 3 counts as 3 rows")
-    add("--pairwise", action="store_true", help="for each pair of columns, use all rows with both")
-    add("--impute-missing", action="store_true", help="estimate missing cells from -k components")
-    add("--scores", metavar="FILE", help="write the scores as CSV")
-    add("--save", metavar="FILE", help="save the model, for transform and export")
+    add("--parallel-analysis", "count the components above chance")
+    add("--min-variance V", "keep the components of variance ≥ V", type=float)
+    parser.add_model_options()
+    add("--solver", "exact proves each value's rounding", choices=SOLVERS, default="auto")
+    add("--whiten", "give the scores unit variance")
+    parser.add_rotation_options()
+    parser.add_covariance_option()
+    add("--weights COLUMN", "frequency weights: a row of weight 3 counts as 3 rows")
+    add("--pairwise", "for each pair of columns, use all rows with both")
+    add("--impute-missing", "estimate missing cells from -k components")
+    add("--scores FILE", "write the scores as CSV")
+    add("--save FILE", "save the model, for transform and export")
     add(
-        "--false-alarm-rate",
+        "--false-alarm-rate RATE",
+        "calibrate alarm limits for this rate on held-out rows, and save them with the model",
         type=parse_probability,
-        metavar="RATE",
-        help="calibrate alarm limits for this rate on held-out rows, and save them with the model",
     )
-    add("--save-moments", metavar="FILE", help="save a checkpoint of the exact sums")
-    add("--resume", metavar="FILE", help="add the table's rows to those of this checkpoint")
-    add_result_options(parser)
+    add("--save-moments FILE", "save a checkpoint of the exact sums")
+    add("--resume FILE", "add the table's rows to those of this checkpoint")
+    parser.add_result_options()
     add(
-        "--components",
+        "--components I,J",
+        "the components on the figures' axes (default: 1,2)",
         type=parse_component_pair,
-        metavar="I,J",
-        help="the components on the figures' axes (default: 1,2)",
     )
-    add_resampling_options(parser)
-    add_table_options(parser)
+    parser.add_resampling_options()
+    parser.add_table_options()
 
 
 def parse_component_pair(text: str) -> tuple[int, int]:
@@ -128,80 +98,97 @@ def parse_component_pair(text: str) -> tuple[int, int]:
     return indices[0], indices[1]
 
 
-def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
+def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Fit the table in one pass, and write the outputs."""
+    check_unused_options(args)
     check_combinations(args)
     count = None if args.k == "auto" else args.k
     pca = PCA(
         count, args.center, args.scale, args.ddof, args.whiten, args.solver, args.min_variance
     )
-    table_options = build_table_options(args)
-    table_options.weight_column = args.weights
-    has_figures = bool(args.report or args.figures)
     options_that_reread = args.scores, args.weights, args.bootstrap, args.false_alarm_rate
+    spool = RowSpool(outputs, args.has_figures or any(options_that_reread))
     # A checkpoint may replace the one before it.
     updates_checkpoint = args.resume and realpath(args.resume) == realpath(args.save_moments or "")
     outputs.protect_inputs(args.file, None if updates_checkpoint else args.resume)
-    with (
-        open_table(args.file, args, options=table_options) as table,
-        RowSpool(has_figures or any(options_that_reread)) as spool,
-    ):
+    report = Report()
+    with open_table(args.file, args, weight_column=args.weights) as table:
         scores_file = args.scores and outputs.open_file(args.scores)
         model_file = args.save and outputs.open_file(args.save)
         moments_file = args.save_moments and outputs.open_file(args.save_moments)
         if updates_checkpoint:
             outputs.lock_file(args.resume)
 
-        validation = bootstrap = None
+        validation = incomplete_rows = bootstrap = None
         if args.k == "auto":
-            validation = fit_cross_validated(pca, table, spool, args)
-            if not validation.n_components:
-                return report_no_component(validation, table, args, outputs)
-            details = FitDetails([], {"cross_validation": vars(validation)})
+            validation = resampling.fit_cross_validated(pca, table, spool, args)
         else:
-            details = fit_table(pca, table, spool, args)
+            incomplete_rows = fit_table(pca, table, spool, args, report)
+        report.add_source("PCA", table)
+        if validation and not validation.n_components:
+            resampling.add_cross_validation(report, validation, args)
+            return report.write_outputs(args, outputs)
+
         model = pca.model_
         if args.parallel_analysis:
-            add_parallel_analysis(details, model, args)
+            resampling.add_parallel_analysis(report, model, args)
         if args.false_alarm_rate:
             calibrate_model(model, spool, args)
-        summary = model.summary()
+        report.add_summary(model.summary())
         if args.rotation:
             model = model.rotated(args.normalize, method=args.rotation)
-            summary.blocks += model.summary().blocks
+            report.add_summary(model.summary())
         if validation:
-            summary.blocks += validation.summary().blocks
+            resampling.add_cross_validation(report, validation, args)
         if args.bootstrap:
-            bootstrap = resample_pca(pca, details, spool, args)
-            summary.blocks += bootstrap.summary().blocks
-            details.fields |= describe_bootstrap(bootstrap)
-        notes = table.build_notes() + details.notes + build_method_notes(model, args)
-        document = prepend_notes(notes, summary)
+            bootstrap = resampling.resample_pca(pca, incomplete_rows, spool, args)
+            resampling.add_bootstrap(report, bootstrap)
+        report.notes += build_method_notes(model, args)
 
         if scores_file:
-            write_scores(
-                scores_file, model, table.label_names, spool.replay_rows(include_dropped=True)
-            )
+            rows = spool.replay_rows(include_dropped=True)
+            write_scores(scores_file, model, table.label_names, rows)
         if model_file:
-            model_file.write(format_model(model, args.false_alarm_rate))
+            buffer = StringIO()
+            write_model(model, buffer, args.false_alarm_rate)
+            model_file.write(buffer.getvalue())
         if moments_file:
             moments_file.write(pca.get_moments().to_json() + "\n")
-        if has_figures:
-            title = f"PCA of {basename(table.source)}"
-            figures = draw_figures(model, bootstrap, table, spool, args)
-            if validation:
-                figures["cross_validation"] = draw_cross_validation(validation)
-            write_figures(args, outputs, title, document, figures)
-    if args.json:
-        fields = describe_table(table) | details.fields | {"notes": notes}
-        return CommandResult(format_json(describe_results(pca, model, args) | fields))
-    return CommandResult(document.text())
+        if args.has_figures:
+            report.figures = draw_figures(model, bootstrap, table, spool, args) | report.figures
+        if args.json:
+            report.fields = describe_results(pca, model, args) | report.fields
+        return report.write_outputs(args, outputs)
 
 
-def check_combinations(args: Namespace) -> None:
+def check_unused_options(args: Arguments) -> None:
+    """Raise ValueError if an option would have no effect."""
+    reject = args.reject_options
+    if not (args.bootstrap or args.k == "auto" or args.parallel_analysis):
+        reject(["seed"], "without --bootstrap or -k auto or --parallel-analysis")
+    if args.covariance:
+        reject(["ddof", "scores", "pairwise", "impute_missing"], "with --covariance")
+        reject(MOMENT_OPTIONS, "with --covariance")
+    if args.pairwise:
+        reject(MOMENT_OPTIONS | {"impute_missing"}, "with --pairwise")
+    if args.impute_missing:
+        reject(MOMENT_OPTIONS, "with --impute-missing")
+    if not args.has_figures:
+        reject(["components"], "without --report or --figures")
+        if not args.rotation:
+            reject(["normalize"], "without --rotation")
+        if not (args.scores or args.save or args.json):
+            reject(["whiten"], "without --scores, --save, --json, --report or --figures")
+
+
+def check_combinations(args: Arguments) -> None:
     """Raise ValueError if an option needs what another one rules out."""
-    if args.false_alarm_rate:
-        check_calibration_options(args)
+    for option in "covariance", "pairwise", "impute_missing":
+        if args.false_alarm_rate and getattr(args, option):
+            raise ValueError(
+                "--false-alarm-rate calibrates the limits on complete rows, as refpca.Monitor "
+                f"does: fit a table of rows without --{option.replace('_', '-')}"
+            )
     if args.impute_missing and type(args.k) is not int:
         raise ValueError("--impute-missing needs -k with a count: the rank of the reconstruction")
     if (args.bootstrap or args.k == "auto") and (args.covariance or args.resume):
@@ -221,14 +208,7 @@ def check_combinations(args: Namespace) -> None:
         raise ValueError("-k auto and --min-variance each choose the components: give one of them")
 
 
-def format_model(model: PCAModel, false_alarm_rate: float | None) -> str:
-    """Return the text that `refpca.save` writes."""
-    buffer = StringIO()
-    write_model(model, buffer, false_alarm_rate)
-    return buffer.getvalue()
-
-
-def build_method_notes(model: PCAModel, args: Namespace) -> list[str]:
+def build_method_notes(model: PCAModel, args: Arguments) -> list[str]:
     """Return sentences on the conventions, the proof and the control limits."""
     notes = []
     if not args.covariance:
@@ -243,7 +223,7 @@ def build_method_notes(model: PCAModel, args: Namespace) -> list[str]:
     return notes
 
 
-def describe_results(pca: PCA, model: PCAModel, args: Namespace) -> JSONObject:
+def describe_results(pca: PCA, model: PCAModel, args: Arguments) -> JSONObject:
     """Return the JSON fields of the unrotated `pca`, and of the final `model` if it is rotated."""
     fields = get_attributes(pca, AXIS_ATTRIBUTES + MODEL_ATTRIBUTES)
     if all_bounds := pca.model_.bounds_:
@@ -265,16 +245,15 @@ def draw_figures(
     bootstrap: Bootstrap | None,
     table: TableReader,
     spool: RowSpool,
-    args: Namespace,
+    args: Arguments,
 ) -> dict[str, Figure]:
     """Return the figures of the model, and of the complete samples that have any weight."""
     if args.components and max(args.components) >= model.n_components_:
         raise ValueError(f"--components takes numbers from 1 to {model.n_components_}")
     rows = [row for row in spool.replay_rows() if row.weight and is_complete(row)]
     labels = [row.labels for row in rows]
-    numbered_names = [f"sample {row.number}" for row in rows]
     values = [row.values for row in rows]
-    names = select_sample_names(labels) or numbered_names
+    names = select_sample_names(labels) or [f"sample {row.number}" for row in rows]
     legend_title, groups = select_group_labels(table, labels)
     figures = draw_pca_figures(
         model,

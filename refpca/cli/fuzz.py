@@ -1,6 +1,5 @@
 """`refpca fuzz`: search for inputs on which a program fails, and shrink them."""
 
-from argparse import ArgumentParser, Namespace
 from itertools import islice
 from math import inf
 
@@ -16,26 +15,24 @@ from ..oracle.fuzzing.search import (
     search_for_failures,
 )
 from .conform import CommandRun, add_case_options, add_program_options
+from .options import Arguments, CommandParser
 from .results import CommandResult
 
 
-def configure_parser(parser: ArgumentParser) -> None:
+def configure_parser(parser: CommandParser) -> None:
     """Add the arguments of `refpca fuzz`."""
     add_case_options(parser)
     add_program_options(parser)
-    for option, default, purpose in (
+    for flag, default, purpose in (
         ("--cases", DEFAULT_CASE_COUNT, "the number of inputs to generate"),
         ("--max-findings", DEFAULT_FINDING_COUNT, "the kinds of failure to shrink and report"),
         ("--shrink-calls", DEFAULT_SHRINK_CALLS, "the requests that shrinking each may take"),
     ):
-        help_text = f"{purpose} (default: {default})"
-        parser.add_argument(option, type=int, default=default, metavar="N", help=help_text)
-    parser.add_argument(
-        "--shrink-timeout", type=float, metavar="SECONDS", help="also limit the time for each"
-    )
+        parser.add_option(f"{flag} N", f"{purpose} (default: {default})", type=int, default=default)
+    parser.add_option("--shrink-timeout SECONDS", "also limit the time for each", type=float)
 
 
-def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
+def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Run random or saved cases through the program, and return the findings."""
     case_count = validate_integer("--cases", args.cases, minimum=1)
     seconds = inf

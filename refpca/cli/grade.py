@@ -1,6 +1,5 @@
 """`refpca grade`: mark an answer sheet for a PCA that was solved by hand."""
 
-from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
 from ..core.errors import DataError
@@ -8,20 +7,20 @@ from ..io.output import OutputFiles
 from ..teaching.answer_sheet import parse_answer_sheet
 from ..teaching.grading import grade_answers
 from .inputs import open_table
-from .options import add_table_options
+from .options import Arguments, CommandParser
 from .results import CommandResult, format_json, prepend_notes
 
 
-def configure_parser(parser: ArgumentParser) -> None:
+def configure_parser(parser: CommandParser) -> None:
     """Add the options."""
-    parser.add_argument("file", metavar="TABLE", help="the exercise's table")
-    parser.add_argument("answers", metavar="ANSWERS", help="the answer sheet, in TOML")
-    parser.add_argument("--ddof", type=int, default=1, help="the divisor is n - ddof; default: 1")
-    parser.add_argument("--json", action="store_true", help="print the marks as JSON")
-    add_table_options(parser)
+    parser.add_option("file TABLE", "the exercise's table")
+    parser.add_option("answers ANSWERS", "the answer sheet, in TOML")
+    parser.add_option("--ddof DDOF", "the divisor is n - ddof; default: 1", type=int, default=1)
+    parser.add_option("--json", "print the marks as JSON")
+    parser.add_table_options()
 
 
-def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
+def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Return the marks, with the status 1 unless all are correct."""
     try:
         with open(args.answers, encoding="utf-8-sig") as file:

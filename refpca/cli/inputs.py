@@ -2,21 +2,26 @@
 
 import re
 import sys
-from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from io import BufferedReader
 
 from ..core.containers import Container
+from ..core.errors import DataError
 from ..core.types import Vector
-from ..io.tables import AmbiguousHeaderError, TableError, TableOptions, TableReader
+from ..io.tables import AmbiguousHeaderError, Samples, TableError, TableOptions, TableReader
 from ..reporting.formatting import format_count, format_list
+from .options import Arguments
 from .progress import status_line
+lazy from ..core.arrays import Layout
+
+# For a table that is no sample: a row of sums or an entry of -999 is data like any other.
+NO_SCREENING = {"has_summary_rows": False, "keep_fill_values": True, "detect_identifiers": False}
 
 
-def build_table_options(args: Namespace) -> TableOptions:
+def build_table_options(args: Arguments, **overrides: object) -> TableOptions:
     """Return the settings from `add_table_options`, and from `add_covariance_option` if used."""
-    return TableOptions(
+    options = TableOptions(
         encoding=args.encoding,
         delimiter=args.delimiter,
         decimal_mark=args.decimal,
@@ -34,6 +39,8 @@ def build_table_options(args: Namespace) -> TableOptions:
         excluded_columns=args.exclude,
         label_columns=args.labels,
     )
+    vars(options).update(overrides)
+    return options
 
 
 @contextmanager
@@ -46,25 +53,14 @@ def open_input(path: str) -> Iterator[tuple[BufferedReader, str]]:
 
 
 @contextmanager
-def open_table(
-    path: str,
-    args: Namespace,
-    keep_empty_columns: bool = False,
-    options: TableOptions | None = None,
-) -> Iterator[TableReader]:
-    """Open a command's main table. The path - is standard input.
+def open_table(path: str, args: Arguments, **overrides: object) -> Iterator[TableReader]:
+    """Open a command's main table, with any `overrides` of its `TableOptions`.
 
     An error of the analysis within the block gets notes on what the table left out.
-
-    Args:
-        keep_empty_columns: take a column without any value as a variable.
-        options: a modified result of `build_table_options`, to use in its place.
     """
-    options = options or build_table_options(args)
-    options.keep_empty_columns = keep_empty_columns
     with open_input(path) as (file, source):
-        table = TableReader(file, source, options)
-        status_line.track_rows(lambda: table.row_count)
+        table = TableReader(file, source, build_table_options(args, **overrides))
+        status_line.table = table
         with add_error_notes(table.build_omission_notes):
             yield table
 
@@ -81,16 +77,13 @@ def add_error_notes(build_notes: Callable[[], list[str]]) -> Iterator[None]:
         raise
 
 
-@contextmanager
-def open_side_table(path: str, args: Namespace) -> Iterator[TableReader]:
-    """Open a small second table, such as an axis, in which every numeric cell is a value."""
+def read_side_table(path: str, args: Arguments, names: list[str] | None = None) -> Samples:
+    """Read a small second table, such as an axis. If it has a header, select any `names`."""
     options = TableOptions(
         encoding=args.encoding,
         decimal_mark=args.decimal,
         has_comments=args.comments,
-        has_summary_rows=False,
-        keep_fill_values=True,
-        detect_identifiers=False,
+        **NO_SCREENING,
     )
     with open(path, "rb") as file:
         try:
@@ -98,7 +91,9 @@ def open_side_table(path: str, args: Namespace) -> Iterator[TableReader]:
         except AmbiguousHeaderError as error:  # --header applies to the main table only.
             error.remedy = "delete it if it is a header, or else put a name above it"
             raise
-        yield table
+        if names and table.has_header:
+            table.match_variables(names)
+        return table.read_samples("refuse")
 
 
 def match_columns(table: TableReader, names: list[str] | None, count: int) -> list[str]:
@@ -117,6 +112,16 @@ def match_columns(table: TableReader, names: list[str] | None, count: int) -> li
     return ["The columns have no names to match, so they were matched by position."]
 
 
-def add_column_names(rows: Iterable[Vector], table: TableReader) -> Container:
-    """Return the rows as a container that has the names of the table's variables."""
-    return Container(rows, (), (None, table.names))
+def build_frame_layout(table: TableReader, shape: tuple[int, ...], max_size: int) -> Layout:
+    """Return the layout of a grid that holds a row's values, and has at most `max_size` cells."""
+    layout = Layout(shape)
+    if not len(table.names) <= layout.size <= max_size:
+        row_size = format_count(max_size, "cell")
+        reason = f"a row of {row_size} does not fit a {layout.describe_shape()} grid"
+        raise DataError(table.source, reason)
+    return layout
+
+
+def add_column_names(rows: Iterable[Vector], names: list[str] | None) -> Container:
+    """Return the rows as a container whose columns have these names."""
+    return Container(rows, (), (None, names))

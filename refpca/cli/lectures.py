@@ -1,32 +1,31 @@
 """`refpca lectures`: the lectures' examples, rerun."""
 
-from argparse import ArgumentParser, Namespace
-
 from ..io.output import OutputFiles
 from ..plots.report import render_page
 from ..reporting.document import Document
 from ..teaching.lectures import LECTURES
+from .options import Arguments, CommandParser
 from .results import CommandResult, write_svg_files
 
 
-def configure_parser(parser: ArgumentParser) -> None:
+def configure_parser(parser: CommandParser) -> None:
     """Add the options."""
-    add = parser.add_argument
-    add("lecture", nargs="?", choices=LECTURES, help="default: all three")
-    add("--worked", action="store_true", help="add the worked solution of each example")
-    add("--markdown", action="store_true", help="print Markdown")
-    add("--report", metavar="FILE.html", help="write one page with the text and the figures")
-    add("--figures", metavar="DIR", help="write each of the lecture's pictures as an SVG file")
+    add = parser.add_option
+    add("lecture", "default: all three", nargs="?", choices=LECTURES)
+    add("--worked", "add the worked solution of each example")
+    add("--markdown", "print Markdown")
+    add("--report FILE.html", "write one page with the text and the figures")
+    add("--figures DIR", "write each of the lecture's pictures as an SVG file")
 
 
-def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
+def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Return each lecture's printed values beside the computed ones."""
     document = Document()
     figures = {}
     for name in [args.lecture] if args.lecture else LECTURES:
         lecture = LECTURES[name]
         lecture.add_comparisons(document)
-        if args.report or args.figures:
+        if args.has_figures:
             for figure_name, figure in lecture.draw_figures().items():
                 figures[f"{name}-{figure_name}"] = figure
                 document.add_figure(str(figure))

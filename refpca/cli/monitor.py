@@ -96,17 +96,13 @@ class TableMonitor:
             row, name, scores, result.hotelling_t2, result.reconstruction_error, alarm
         )
 
-    def build_limit_notes(self) -> list[str]:
-        """Return sentences on the limits, and on what they rest on."""
-        return [format_limits(self.limits), LIMIT_ORIGINS[self.settings.origin]]
-
-    def format_counts(self) -> str:
-        """Return a sentence on the numbers of alarms and of incomplete rows."""
+    def build_notes(self) -> list[str]:
+        """Return sentences on the limits, on what they rest on, and on the number of alarms."""
         assessed = format_count(self.table.row_count - self.incomplete_count, "row")
         text = f"{format_count(self.alarm_count, 'alarm')} in {assessed}"
         if self.incomplete_count:
             text += f"; {format_count(self.incomplete_count, 'incomplete row')} not assessed"
-        return text + "."
+        return [format_limits(self.limits), LIMIT_ORIGINS[self.settings.origin], text + "."]
 
     def describe_history(self) -> JSONObject:
         """Return JSON fields that each have an entry for every row, and the limits."""

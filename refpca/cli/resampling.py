@@ -1,8 +1,5 @@
 """`--bootstrap`, `fit -k auto` and `fit --parallel-analysis`."""
 
-from argparse import Namespace
-from os.path import basename
-
 from .. import plots
 from ..core.conversion import convert_table
 from ..core.limits import check_size_limit, check_table_shape
@@ -17,20 +14,12 @@ from ..decomposition.pca.estimator import PCA
 from ..decomposition.resampling.bootstrap import resample_components
 from ..decomposition.resampling.intervals import BootstrapOptions
 from ..decomposition.resampling.result import Bootstrap
-from ..io.output import OutputFiles
 from ..io.tables import TableReader
 from ..reporting.formatting import format_count
-from .fit_methods import FitDetails, read_weighted_values
+from .fit_methods import IncompleteRows, read_weighted_values
 from .inputs import add_column_names
-from .results import (
-    CommandResult,
-    JSONObject,
-    describe_table,
-    format_json,
-    get_attributes,
-    prepend_notes,
-    write_figures,
-)
+from .options import Arguments
+from .results import Report, get_attributes
 from .spool import RowSpool
 
 BOOTSTRAP_ATTRIBUTES = (
@@ -38,7 +27,7 @@ BOOTSTRAP_ATTRIBUTES = (
 )  # fmt: skip
 
 
-def build_bootstrap_options(args: Namespace) -> BootstrapOptions:
+def build_bootstrap_options(args: Arguments) -> BootstrapOptions:
     """Return the options of --bootstrap."""
     return BootstrapOptions(
         args.bootstrap,
@@ -51,19 +40,22 @@ def build_bootstrap_options(args: Namespace) -> BootstrapOptions:
     )
 
 
-def describe_bootstrap(bootstrap: Bootstrap) -> JSONObject:
-    """Return the JSON field `bootstrap`."""
+def add_bootstrap(report: Report, bootstrap: Bootstrap) -> None:
+    """Add the table of intervals, and the JSON field `bootstrap`."""
+    report.add_summary(bootstrap.summary())
     fields = get_attributes(bootstrap, BOOTSTRAP_ATTRIBUTES)
     fields["explained_variance"] = vars(bootstrap.explained_variance)
     fields["loadings"] = vars(bootstrap.loadings)
-    return {"bootstrap": fields}
+    report.fields["bootstrap"] = fields
 
 
-def resample_pca(pca: PCA, details: FitDetails, spool: RowSpool, args: Namespace) -> Bootstrap:
+def resample_pca(
+    pca: PCA, incomplete_rows: IncompleteRows | None, spool: RowSpool, args: Arguments
+) -> Bootstrap:
     """Return the bootstrap of `refpca fit`."""
     options = build_bootstrap_options(args)
-    if details.incomplete_rows:
-        values, fit_rows = details.incomplete_rows
+    if incomplete_rows:
+        values, fit_rows = incomplete_rows
         return resample_components(pca, values, options, fit_rows=fit_rows)
     rows = [row for row in spool.replay_rows() if row.weight]
     values, weights = [row.values for row in rows], [row.weight for row in rows]
@@ -71,7 +63,7 @@ def resample_pca(pca: PCA, details: FitDetails, spool: RowSpool, args: Namespace
 
 
 def fit_cross_validated(
-    pca: PCA, table: TableReader, spool: RowSpool, args: Namespace
+    pca: PCA, table: TableReader, spool: RowSpool, args: Arguments
 ) -> CrossValidation:
     """Choose the number of components. Unless it is 0, fit `pca` with that number."""
     stream, weights = read_weighted_values(table, spool)
@@ -87,30 +79,26 @@ def fit_cross_validated(
     )
     if validation.n_components:
         pca.set_params(n_components=validation.n_components)
-        pca.fit(add_column_names(table_rows, table), sample_weight=weights)
+        pca.fit(add_column_names(table_rows, table.names), sample_weight=weights)
     return validation
 
 
-def report_no_component(
-    validation: CrossValidation, table: TableReader, args: Namespace, outputs: OutputFiles
-) -> CommandResult:
-    """Return the result of `fit -k auto` if it chooses 0. It has the errors, but no model."""
-    note = "No component improves the prediction of held-out cells: give -k to fit some"
-    note += "." if args.scale else ", or --scale if the columns differ in their units."
-    if args.scores or args.save or args.save_moments:
-        raise ValueError(f"-k auto chose 0 components, so there is no model to write. {note}")
-    notes = [*table.build_notes(), note]
-    document = prepend_notes(notes, validation.summary())
-    if args.report or args.figures:
-        figures = {"cross_validation": plots.draw_cross_validation(validation)}
-        write_figures(args, outputs, f"PCA of {basename(table.source)}", document, figures)
-    if not args.json:
-        return CommandResult(document.text())
-    fields = {"n_components": 0, "cross_validation": vars(validation), "notes": notes}
-    return CommandResult(format_json(fields | describe_table(table)))
+def add_cross_validation(report: Report, validation: CrossValidation, args: Arguments) -> None:
+    """Add the errors of `fit -k auto`. If it chose 0 components, they are the whole result."""
+    if not validation.n_components:
+        note = "No component improves the prediction of held-out cells: give -k to fit some"
+        note += "." if args.scale else ", or --scale if the columns differ in their units."
+        if args.scores or args.save or args.save_moments:
+            raise ValueError(f"-k auto chose 0 components, so there is no model to write. {note}")
+        report.notes.append(note)
+        report.fields["n_components"] = 0
+    report.add_summary(validation.summary())
+    report.fields["cross_validation"] = vars(validation)
+    if args.has_figures:
+        report.figures["cross_validation"] = plots.draw_cross_validation(validation)
 
 
-def add_parallel_analysis(details: FitDetails, model: PCAModel, args: Namespace) -> None:
+def add_parallel_analysis(report: Report, model: PCAModel, args: Arguments) -> None:
     """Add a note and a JSON field on how many components of a scaled PCA stand out from chance."""
     row_count = int(model.n_samples_ or 0)
     order = len(list(filter(None, model.standardization.deviations)))  # Constants add no noise.
@@ -121,8 +109,8 @@ def add_parallel_analysis(details: FitDetails, model: PCAModel, args: Namespace)
     eigenvalues = [order * ratio for ratio in model.spectrum_[: min(row_count - 1, order)]]
     thresholds = simulate_component_thresholds(order, row_count, args.seed, args.jobs)
     count = count_leading_exceedances(eigenvalues, thresholds)
-    details.notes.append(f"Parallel analysis suggests {format_count(count, 'component')}.")
-    details.fields["parallel_analysis"] = {
+    report.notes.append(f"Parallel analysis suggests {format_count(count, 'component')}.")
+    report.fields["parallel_analysis"] = {
         "component_eigenvalues": eigenvalues,
         "component_thresholds": thresholds[: len(eigenvalues)],
         "n_components": count,

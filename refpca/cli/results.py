@@ -1,22 +1,21 @@
 """What a subcommand produces: text or JSON to print, a report, and figures."""
 
-__lazy_modules__ = ["json", "refpca.plots", "refpca.plots.report"]
-
-import json
 import os
-from argparse import Namespace
 from collections.abc import Iterable, Mapping, Sequence
+lazy import json
 
+from ..core.types import JSONValue
 from ..io.output import OutputFiles
 from ..io.tables import TableReader
 from ..io.tables.cells import convert_notation, find_decimal_marks, is_missing
-from ..plots import Figure
-from ..plots.report import render_report
 from ..reporting.document import Document
+from .options import Arguments
+lazy from ..plots import Figure
+lazy from ..plots.report import render_report
 
 MAX_GROUPS = 12  # A figure cannot show more colors distinctly.
 
-type JSONObject = dict[str, object]
+type JSONObject = dict[str, JSONValue]
 
 
 class CommandResult:
@@ -39,18 +38,55 @@ class CommandResult:
         self.writes_files_while_streaming = writes_files_while_streaming
 
 
+class Report:
+    """What an analysis reports. `write_outputs` gives it the forms that the options ask for.
+
+    Attributes:
+        notes: sentences on the input and the method, for every form.
+        summary: what follows them in the text and on the --report page.
+        fields: the JSON result.
+        title, figures: for the --report page. --figures writes each figure as NAME.svg.
+    """
+
+    def __init__(self, title: str = "") -> None:
+        self.notes: list[str] = []
+        self.summary = Document()
+        self.fields: JSONObject = {}
+        self.title = title
+        self.figures: dict[str, Figure] = {}
+
+    def add_summary(self, summary: Document) -> None:
+        """Append the blocks of another document."""
+        self.summary.blocks += summary.blocks
+
+    def add_attributes(self, result: object, names: Iterable[str]) -> None:
+        """Add the named attributes as JSON fields."""
+        self.fields |= get_attributes(result, names)
+
+    def add_source(self, subject: str, table: TableReader) -> None:
+        """Add what was read from a table that is exhausted, and name it in the title."""
+        self.title = f"{subject} of {os.path.basename(table.source)}"
+        self.notes[:0] = table.build_notes()
+        self.fields["columns"] = table.names
+        self.fields["labels"] = table.label_names
+        self.fields["rows_left_out"] = table.incomplete_count
+
+    def write_outputs(self, args: Arguments, outputs: OutputFiles) -> CommandResult:
+        """Write the --report page and the --figures, and return the text or the JSON to print."""
+        document = prepend_notes(self.notes, self.summary)
+        if args.report:
+            page = render_report(self.title, document, list(self.figures.values()))
+            outputs.write_file(args.report, page)
+        if args.figures:
+            write_svg_files(outputs, args.figures, self.figures)
+        if args.json:
+            return CommandResult(format_json(self.fields | {"notes": self.notes}))
+        return CommandResult(document.text())
+
+
 def get_attributes(result: object, names: Iterable[str]) -> JSONObject:
     """Return the named attributes, under keys that have no trailing underscore."""
     return {name.rstrip("_"): getattr(result, name) for name in names}
-
-
-def describe_table(table: TableReader) -> JSONObject:
-    """Return the columns that were read, and the number of incomplete rows that were left out."""
-    return {
-        "columns": table.names,
-        "labels": table.label_names,
-        "rows_left_out": table.incomplete_count,
-    }
 
 
 def format_json(value: object) -> str:
@@ -98,20 +134,6 @@ def select_group_labels(
 def select_sample_names(labels: Sequence[list[str]]) -> list[str] | None:
     """Return the first label column in which no label is repeated."""
     return next((list(column) for column in zip(*labels) if len({*column}) == len(column)), None)
-
-
-def write_figures(
-    args: Namespace,
-    outputs: OutputFiles,
-    title: str,
-    document: Document,
-    figures: Mapping[str, Figure],
-) -> None:
-    """Write the --report page, and each figure as NAME.svg in the --figures directory."""
-    if args.report:
-        outputs.write_file(args.report, render_report(title, document, list(figures.values())))
-    if args.figures:
-        write_svg_files(outputs, args.figures, figures)
 
 
 def write_svg_files(outputs: OutputFiles, directory: str, figures: Mapping[str, Figure]) -> None:

@@ -1,19 +1,17 @@
 """The scores and control limits that both `refpca fit` and `refpca transform` write."""
 
-__lazy_modules__ = ["refpca.decomposition.factors.model", "typing"]
-
 from collections.abc import Iterable, Sequence
 from itertools import batched, compress
 from math import isnan
-from typing import TextIO
+lazy from typing import TextIO
 
-from ..decomposition.factors.model import FactorModel
 from ..decomposition.model import PCAModel
 from ..decomposition.monitoring import ControlLimits
 from ..io.atomic import AtomicFile
 from ..io.output import write_csv
 from ..io.tables import Row
 from .results import JSONObject, get_attributes
+lazy from ..decomposition.factors.model import FactorModel
 
 BLOCK_ROW_COUNT = 256
 

@@ -1,11 +1,9 @@
 """Keeping a table's rows for a second pass, in a temporary file and not in memory."""
 
-__lazy_modules__ = ["tempfile"]
-
 import marshal
 from collections.abc import Iterable, Iterator
-from io import BufferedRandom
-from tempfile import TemporaryFile
+from contextlib import ExitStack
+lazy from tempfile import TemporaryFile
 
 from ..io.tables import Row
 
@@ -13,10 +11,10 @@ LENGTH_BYTES = 4
 
 
 class RowSpool:
-    """Records rows inside a `with` block. If it is not `enabled`, it only passes them on."""
+    """Records rows until `stack` is closed. If it is not `enabled`, it only passes them on."""
 
-    def __init__(self, enabled: bool) -> None:
-        self._file: BufferedRandom | None = TemporaryFile() if enabled else None  # noqa: SIM115
+    def __init__(self, stack: ExitStack, enabled: bool) -> None:
+        self._file = stack.enter_context(TemporaryFile()) if enabled else None  # noqa: SIM115
 
     def record_rows(self, rows: Iterable[Row]) -> Iterator[Row]:
         """Record each row, and yield it unless it `is_dropped`."""
@@ -39,10 +37,3 @@ class RowSpool:
                 row.number, row.is_dropped = number, is_dropped
                 if include_dropped or not is_dropped:
                     yield row
-
-    def __enter__(self) -> RowSpool:
-        return self
-
-    def __exit__(self, *details: object) -> None:
-        if self._file:
-            self._file.close()

@@ -1,17 +1,16 @@
 """`refpca verify`: check a certificate of eigenvalues or singular values."""
 
-from argparse import ArgumentParser, Namespace
-
 from ..io.output import OutputFiles
 from ..verify_certificate import verify_file
+from .options import Arguments, CommandParser
 from .results import CommandResult
 
 
-def configure_parser(parser: ArgumentParser) -> None:
+def configure_parser(parser: CommandParser) -> None:
     """Add the options."""
-    parser.add_argument("file", metavar="FILE", help="the result of get_certificate(), as JSON")
+    parser.add_option("file FILE", "the result of get_certificate(), as JSON")
 
 
-def run_command(args: Namespace, outputs: OutputFiles) -> CommandResult:
+def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Return the claim that was verified, or the reason for its rejection with status 1."""
     return CommandResult(*verify_file(args.file))

@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from ..core.arrays import NestedList
 from ..decomposition.fields.eof_model import EOFModel
 from .netcdf import NetCDFField
+from .output import OutputFiles
 
 
 def write_netcdf_results(
+    outputs: OutputFiles,
     path: str,
     field: NetCDFField,
     model: EOFModel,
@@ -36,4 +38,7 @@ def write_netcdf_results(
         for name in "mean", "reconstruction", *maps:
             dataset[name].encoding["grid_mapping"] = grid_mapping
     dataset.attrs = {"comment": comment, "n_significant": model.n_significant_}
-    dataset.to_netcdf(path, engine="netcdf4")
+    try:
+        dataset.to_netcdf(outputs.reserve_path(path), engine="netcdf4")
+    except RuntimeError as error:  # netCDF4 raises this for a failed write.
+        raise OSError(None, str(error), path)
