@@ -1,8 +1,8 @@
 """The command `refpca`.
 
-Each subcommand is a module with `configure_parser(parser)` and `run_command(args, outputs)`. It
-returns a `CommandResult`, or raises an error. This module prints either, commits the output files
-and chooses the exit status.
+Each subcommand is a module with `configure_parser(parser)`, which adds its options, and
+`run_command(args, outputs)`, which returns a `CommandResult` or raises an error. This module prints
+either, commits the output files and chooses the exit status.
 """
 
 import atexit

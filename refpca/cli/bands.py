@@ -25,7 +25,6 @@ JSON_ATTRIBUTES = (
 
 
 def configure_parser(parser: CommandParser) -> None:
-    """Add the options."""
     add = parser.add_option
     add("files IMAGE", "co-registered images; each channel is a band", nargs="+")
     add("--ddof DDOF", "the divisor is n - DDOF (default: 1)", type=int, default=1)

@@ -8,7 +8,6 @@ from .results import CommandResult
 
 
 def configure_parser(parser: CommandParser) -> None:
-    """Add the options."""
     parser.add_option(
         "--profile",
         "score: load a model and score rows; stream: fit, save and resume a PCA; "

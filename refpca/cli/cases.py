@@ -13,7 +13,6 @@ from .results import CommandResult
 
 
 def configure_parser(parser: CommandParser) -> None:
-    """Add the arguments of `refpca cases`."""
     parser.add_option("output_directory", "receives one JSON file for each case")
     add_case_options(parser)
 

@@ -33,7 +33,6 @@ LAYOUT_OPTIONS = ("columns", "exclude", "labels", "header", "missing", "transpos
 
 
 def configure_parser(parser: CommandParser) -> None:
-    """Add the options."""
     add = parser.add_option
     add("data", "the input: a table, or a .json case from cases, conform or fuzz")
     add("result", f"a JSON reply, with one of the keys {', '.join(TASKS_BY_KEY)}")

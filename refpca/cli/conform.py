@@ -22,7 +22,6 @@ from .results import CommandResult, format_json
 
 
 def configure_parser(parser: CommandParser) -> None:
-    """Add the arguments of `refpca conform`."""
     add_case_options(parser)
     add_program_options(parser)
 

@@ -43,7 +43,6 @@ type NamedMaps = dict[str, list[NestedList]]  # Under each name, a frame for eac
 
 
 def configure_parser(parser: CommandParser) -> None:
-    """Add the options."""
     add = parser.add_option
     add(
         "files FILE",

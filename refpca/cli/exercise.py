@@ -9,7 +9,6 @@ from .results import CommandResult
 
 
 def configure_parser(parser: CommandParser) -> None:
-    """Add the options."""
     parser.add_option("--seed SEED", "each gives another table; default: 0", type=int, default=0)
     parser.add_option("--variables", "default: 2", type=int, choices=(2, 3), default=2)
     parser.add_option("--output DIR", "where to write the files", required=True)

@@ -14,7 +14,6 @@ lazy from ..plots.report import render_page
 
 
 def configure_parser(parser: CommandParser) -> None:
-    """Add the options."""
     add = parser.add_option
     add("file", "a small table, or - for standard input")
     add(

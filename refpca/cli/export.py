@@ -12,7 +12,6 @@ from .results import CommandResult
 
 
 def configure_parser(parser: CommandParser) -> None:
-    """Add the options."""
     add = parser.add_option
     add("model", "a file from `refpca fit --save` or `refpca.save`")
     add(

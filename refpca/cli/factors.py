@@ -23,7 +23,6 @@ SAMPLE_KEYS = "coefficients", "proportions", "outside", "distances", "ternary"
 
 
 def configure_parser(parser: CommandParser) -> None:
-    """Add the arguments."""
     add = parser.add_option
     add("file", "a table with a sample in each row, or - for standard input")
     add("-k K", "the number of factors (default: all)", type=int)

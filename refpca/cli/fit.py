@@ -53,7 +53,6 @@ MODEL_ATTRIBUTES = (
 
 
 def configure_parser(parser: CommandParser) -> None:
-    """Add the arguments."""
     add = parser.add_option
     add("file", "a table, or - for standard input")
     add(

@@ -20,7 +20,6 @@ from .results import CommandResult
 
 
 def configure_parser(parser: CommandParser) -> None:
-    """Add the arguments of `refpca fuzz`."""
     add_case_options(parser)
     add_program_options(parser)
     for flag, default, purpose in (

@@ -12,7 +12,6 @@ from .results import CommandResult, format_json, prepend_notes
 
 
 def configure_parser(parser: CommandParser) -> None:
-    """Add the options."""
     parser.add_option("file TABLE", "the exercise's table")
     parser.add_option("answers ANSWERS", "the answer sheet, in TOML")
     parser.add_option("--ddof DDOF", "the divisor is n - ddof; default: 1", type=int, default=1)

@@ -9,7 +9,6 @@ from .results import CommandResult, write_svg_files
 
 
 def configure_parser(parser: CommandParser) -> None:
-    """Add the options."""
     add = parser.add_option
     add("lecture", "default: all three", nargs="?", choices=LECTURES)
     add("--worked", "add the worked solution of each example")

@@ -9,7 +9,6 @@ from .results import CommandResult
 
 
 def configure_parser(parser: CommandParser) -> None:
-    """Add the options."""
     parser.add_option("--output DIR", "where to write the files", required=True)
     parser.add_option(
         "--pyodide DIR",

@@ -23,7 +23,6 @@ CHUNK_LENGTH = 65_536
 
 
 def configure_parser(parser: CommandParser) -> None:
-    """Add the arguments."""
     parser.add_option("model", "a file from fit --save, or a saved refpca.Monitor")
     parser.add_option("file", "a table, or - for standard input")
     parser.add_option("--scores FILE", "write the CSV here, not to standard output")

@@ -7,7 +7,6 @@ from .results import CommandResult
 
 
 def configure_parser(parser: CommandParser) -> None:
-    """Add the options."""
     parser.add_option("file FILE", "the result of get_certificate(), as JSON")
 
 

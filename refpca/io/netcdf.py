@@ -88,7 +88,11 @@ def read_netcdf_field(
     map_dimensions = [x.dims[0] for x in (latitudes, longitudes) if x is not None]
     is_regular_grid = latitudes is not None and map_dimensions.count(latitudes.dims[0]) == 1
     data = data.transpose(time, ..., *dict.fromkeys(map_dimensions))
-    times, dates = _decode_times(data)
+    times = dates = None
+    if (decoded := _decode_dates(data)) is not None:
+        times, dates = list(decoded), [x.isoformat() for x in decoded]
+    elif time in data.coords and data[time].dtype.kind in "iuf":
+        times = data[time].to_numpy().tolist()
     empty_count = frame_count - len(data)
     return NetCDFField(data, latitudes, longitudes, is_regular_grid, times, dates, empty_count)
 
@@ -168,11 +172,7 @@ def _concatenate_parts(paths: list[str], parts: list[ArrayLike]) -> ArrayLike:
             if value != expected[subject]:
                 reason = f"it has the {subject} {value}, but {paths[0]} has {expected[subject]}"
                 raise DataError(path, reason)
-        if (
-            not part[0]
-            .drop_vars(_list_time_coordinates(part))
-            .coords.equals(first[0].drop_vars(_list_time_coordinates(first)).coords)
-        ):
+        if not _get_grid(part).equals(_get_grid(first)):
             reason = f"its coordinates differ from those of {paths[0]}: resample them to one grid"
             raise DataError(path, reason)
         if (dates := _decode_dates(part)) is not None:
@@ -188,8 +188,10 @@ def _concatenate_parts(paths: list[str], parts: list[ArrayLike]) -> ArrayLike:
     return data.sortby(time)
 
 
-def _list_time_coordinates(data: ArrayLike) -> list[str]:
-    return [name for name, x in data.coords.items() if data.dims[0] in x.dims]
+def _get_grid(data: ArrayLike) -> ArrayLike:
+    """Return the coordinates that do not vary in time."""
+    names = [name for name, x in data.coords.items() if data.dims[0] in x.dims]
+    return data[0].drop_vars(names).coords
 
 
 def _describe_series(data: ArrayLike) -> dict[str, object]:
@@ -272,13 +274,3 @@ def _decode_dates(data: ArrayLike) -> ArrayLike:
         return _import_xarray().coders.CFDatetimeCoder(use_cftime=True).decode(variable).to_numpy()
     except ValueError:  # Months and years have no fixed length, so they give no dates.
         return None
-
-
-def _decode_times(data: ArrayLike) -> tuple[list[ArrayLike] | None, list[str] | None]:
-    """Return the times and the dates of `NetCDFField`."""
-    if (dates := _decode_dates(data)) is not None:
-        return list(dates), [x.isoformat() for x in dates]
-    time = data.dims[0]
-    if time in data.coords and data[time].dtype.kind in "iuf":
-        return data[time].to_numpy().tolist(), None
-    return None, None

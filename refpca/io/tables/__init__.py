@@ -10,7 +10,8 @@ Stage two turns records into samples:
     layout         the header, and what each column holds
     columns        which columns are variables, and which are labels
     samples        the numbers of each row
-    screening      summary rows and fill values
+    summary_rows   rows of totals or statistics
+    fill_values    numbers such as -999 that stand for a missing value
     matrices       covariance matrices
 
 `complex_matrix` is a second stage of its own, for a bare matrix of complex numbers.

@@ -53,19 +53,14 @@ def load_numpy_array(file: BufferedReader, array_name: str | None) -> ArrayLike:
         if isinstance(content, numpy.ndarray):
             return content
         with content:
-            name = select_array_name(content.files, array_name)
-            byte_count = content.zip.getinfo(name + ".npy").file_size
+            names = content.files
+            name = names[0] if array_name is None and len(names) == 1 else array_name
+            if name not in names:
+                remedy = "choose one with --array"
+                raise TableError(f"the arrays are {format_list(names)}", remedy=remedy)
+            byte_count = content.zip.getinfo(f"{name}.npy").file_size
             check_size_limit(byte_count, "the array's size in bytes", MAX_CELLS * BYTES_PER_DOUBLE)
             return numpy.asarray(content[name])
-
-
-def select_array_name(names: list[str], requested_name: str | None) -> str:
-    """Return the requested name, or the only one."""
-    if requested_name is None and len(names) == 1:
-        return names[0]
-    if requested_name in names:
-        return requested_name
-    raise TableError(f"the arrays are {format_list(names)}", remedy="choose one with --array")
 
 
 def load_matrix_market(file: BufferedReader) -> ArrayLike:

@@ -1,5 +1,6 @@
 """The role of each column: a variable, a label, the weights, or none."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice, pairwise
 
@@ -24,6 +25,7 @@ DATE_PART_NAMES = {"quarter", "month", "mon", "week", "day", "doy", "hour"}  # O
 SERIAL_NAMES = {"sample", "specimen", "case", "obs", "observation", "record", "row", "rownames"}
 COUNTER_WORDS = {*SERIAL_NAMES, "no", "nr", "n", "num", "number", "run", "trial", "plot", "item"}
 TIME_WORDS = {"date", "day", "week", "month", "time", "period", "when", "created", "updated"}
+KNOWN_WORDS = DATE_NAMES | CODE_NAMES | DATE_PART_NAMES | COUNTER_WORDS | TIME_WORDS
 
 YEARS = (1800, 2100)
 SPREADSHEET_DATES = (18_264, 73_051)  # Serial numbers of the years 1950 to 2099.
@@ -163,49 +165,46 @@ def match_names(available_names: list[str], names: Sequence[str]) -> list[int | 
     if not names:
         return []
     exact = {name: j for j, name in enumerate(available_names)}
-    caseless = _index_ignoring_case(available_names)
-    requested = _index_ignoring_case(dict.fromkeys(names))
-    matches: list[int | None] = []
-    for name in names:
-        key = name.casefold()
-        if name in exact:
-            matches.append(exact[name])
-        elif len(requested[key]) == len(caseless.get(key, ())) == 1:
-            matches.append(caseless[key][0])
-        else:
-            matches.append(None)
-    return matches
-
-
-def _index_ignoring_case(names: Iterable[str]) -> dict[str, list[int]]:
-    indices: dict[str, list[int]] = {}
-    for j, name in enumerate(names):
-        indices.setdefault(name.casefold(), []).append(j)
-    return indices
+    caseless = {name.casefold(): j for name, j in exact.items()}
+    available_counts = Counter(map(str.casefold, available_names))
+    for key, count in Counter(map(str.casefold, set(names))).items():
+        if count > 1 or available_counts[key] > 1:
+            caseless.pop(key, None)
+    return [exact.get(name, caseless.get(name.casefold())) for name in names]
 
 
 def is_identifier(layout: TableLayout, index: int) -> bool:
     """Return whether a numeric column is a label, by its name and its first values."""
     words = split_name(layout.names[index])
     name = " ".join(words)
+    if index and KNOWN_WORDS.isdisjoint(words):
+        return False
     if name in DATE_NAMES:
         return True
+    values = read_plain_numbers(layout, index)
+    steps = {b - a for a, b in pairwise(values)}
+    are_integers = bool(values) and all(x % 1 == 0 for x in values)
+
+    def is_within_range(bounds: tuple[float, float]) -> bool:
+        return bool(values) and bounds[0] <= min(values) and max(values) <= bounds[1]
+
     if name in CODE_NAMES or ("id" in words and (words[-1] == "id" or words[-1] in COUNTER_WORDS)):
-        return is_integer_column(read_plain_numbers(layout, index))
+        return are_integers
     if name in DATE_PART_NAMES and not YEAR_NAMES.isdisjoint(map(str.lower, layout.names)):
-        return is_integer_column(read_plain_numbers(layout, index))
+        return are_integers
     if name in SERIAL_NAMES:
-        values = read_plain_numbers(layout, index)
-        return is_integer_column(values) and min(compute_steps(values), default=0) > 0
+        return are_integers and min(steps, default=0) > 0
     is_r_index = index == 0 and layout.names[0] in ("X", "...1") and "Y" not in layout.names
     if is_r_index or (words and COUNTER_WORDS.issuperset(words)):
-        values = read_plain_numbers(layout, index)
-        return values[:1] in ([0], [1]) and compute_steps(values) == {1}
-    if not TIME_WORDS.isdisjoint(words):
-        values = read_plain_numbers(layout, index)
-        if any(is_within_range(values, *date_range) for date_range in DATE_RANGES):
-            return True
-    return index == 0 and layout.width > 1 and is_date_sequence(read_plain_numbers(layout, index))
+        return values[:1] in ([0], [1]) and steps == {1}
+    if not TIME_WORDS.isdisjoint(words) and any(map(is_within_range, DATE_RANGES)):
+        return True
+    if index or layout.width == 1 or len(values) < 3:
+        return False
+    # A first column of any name may hold consecutive years, or dates at even steps.
+    if is_within_range(YEARS):
+        return steps == {1}
+    return is_within_range(SPREADSHEET_DATES) and any(map(steps.issubset, CALENDAR_STEPS))
 
 
 def split_name(name: str) -> list[str]:
@@ -229,29 +228,3 @@ def read_plain_numbers(layout: TableLayout, index: int) -> list[float]:
         return [float(c.replace(",", ".")) for c in cells if is_number(c)]
     except ValueError:
         return []
-
-
-def is_integer_column(values: list[float]) -> bool:
-    """Return whether there are values, and none has a fractional part."""
-    return bool(values) and all(x % 1 == 0 for x in values)
-
-
-def is_date_sequence(values: list[float]) -> bool:
-    """Return whether the values are consecutive years, or a spreadsheet's dates at even steps."""
-    if len(values) < 3:
-        return False
-    if is_within_range(values, *YEARS):
-        return compute_steps(values) == {1}
-    if is_within_range(values, *SPREADSHEET_DATES):
-        return any(compute_steps(values) <= steps for steps in CALENDAR_STEPS)
-    return False
-
-
-def is_within_range(values: list[float], low: float, high: float) -> bool:
-    """Return whether there are values, and all lie from `low` to `high`."""
-    return bool(values) and low <= min(values) and max(values) <= high
-
-
-def compute_steps(values: list[float]) -> set[float]:
-    """Return the distinct differences between consecutive values."""
-    return {b - a for a, b in pairwise(values)}

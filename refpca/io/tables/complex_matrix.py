@@ -7,7 +7,7 @@ from itertools import chain
 
 from ...core.limits import check_cell_count
 from .cells import count_used_cells, quote_cell
-from .options import TableError, TableOptions
+from .options import TableError, TableOptions, set_error_source
 from .reader import TableReader
 from .records import RecordSource
 
@@ -17,7 +17,7 @@ def read_complex_matrix(
 ) -> list[list[complex]]:
     """Return the cells of a file that is opened with `options.is_complex`, or raise TableError."""
     rows: list[list[complex]] = []
-    try:
+    with set_error_source(source):
         records = RecordSource(file, source, options)
         for record in chain(records.sample, records.remainder):
             location = f"{records.line_noun} {record.line}"
@@ -35,9 +35,6 @@ def read_complex_matrix(
                         "a complex matrix has no labels; give --skip for a header",
                     )
                 rows[-1].append(z)
-    except TableError as error:
-        error.source = source
-        raise
     return rows
 
 
@@ -50,9 +47,8 @@ def reject_complex_cells(table: TableReader) -> None:
     for cell in cells:
         if re.search(r"[\d.](?:im?|j)\b", cell) and parse_complex_number(cell, ".") is not None:
             reason = f"{quote_cell(cell)} may be a complex number, or a label"
-            error = TableError(reason, remedy="give --field complex or --field real")
-            error.source = table.source
-            raise error
+            with set_error_source(table.source):
+                raise TableError(reason, remedy="give --field complex or --field real")
 
 
 def parse_complex_number(cell: str, decimal_mark: str) -> complex | None:

@@ -6,24 +6,34 @@ from math import isclose, isnan, nan
 from ...core.types import Matrix
 from .cells import TEXT, Record, estimate_number, is_text_row, iterate_column
 from .layout import TableLayout
-from .options import TableError
+from .options import TableError, TableOptions
+from .records import RecordSource
 from .samples import Row
 
 SYMMETRY_TOLERANCE = 1e-6  # Relative. The two triangles may have been rounded separately.
 MIN_DISTINCT_COUNT = 3  # Fewer mirrored values may be a coincidence.
 MIN_TRIANGLE_ORDER = 3
 INSPECTED_ORDER = 12  # A leading block of this order stands for a larger matrix.
+MATRIX_REASON = "this looks like a covariance or correlation matrix, and not like samples"
+MATRIX_REMEDY = (
+    "give --covariance to `refpca fit` or `refpca efa`, or --no-covariance to analyze its rows as "
+    "samples"
+)
 
 
-class MatrixAsSamplesError(TableError):
-    """The rows of a covariance or correlation matrix were about to be analyzed as samples."""
-
-    def __init__(self) -> None:
-        super().__init__(
-            "this looks like a covariance or correlation matrix, and not like samples",
-            remedy="give --covariance to `refpca fit` or `refpca efa`, or --no-covariance to "
-            "analyze its rows as samples",
-        )
+def infer_layout(records: RecordSource, options: TableOptions) -> TableLayout:
+    """Return the layout, and refuse a covariance matrix unless `options.is_matrix` decides."""
+    sample, is_matrix = records.sample, options.is_matrix
+    if is_matrix is not False and is_ragged_triangle(sample, is_matrix):
+        if not is_matrix:
+            raise TableError(MATRIX_REASON, remedy=MATRIX_REMEDY)
+        for record in sample:
+            if not is_text_row(record.cells):
+                record.cells += [""] * (len(sample[-1].cells) - len(record.cells))
+    layout = TableLayout(records, options)
+    if is_matrix is None and is_covariance_matrix(layout, records.is_exhausted):
+        raise TableError(MATRIX_REASON, remedy=MATRIX_REMEDY)
+    return layout
 
 
 def is_ragged_triangle(records: list[Record], is_matrix: bool | None) -> bool:
@@ -34,13 +44,6 @@ def is_ragged_triangle(records: list[Record], is_matrix: bool | None) -> bool:
         order += 1
     min_order = 2 if is_matrix else MIN_TRIANGLE_ORDER  # Two rows alone are weak evidence.
     return order >= min_order and lengths[-order] <= 2
-
-
-def pad_triangle(records: list[Record]) -> None:
-    """Append blank cells to the rows of a lower triangle, up to the length of the last one."""
-    for record in records:
-        if not is_text_row(record.cells):
-            record.cells += [""] * (len(records[-1].cells) - len(record.cells))
 
 
 def is_covariance_matrix(layout: TableLayout, is_whole_table: bool) -> bool:

@@ -1,6 +1,7 @@
 """How to read a table, and the errors that name the option to give."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 
 class TableOptions:
@@ -45,7 +46,7 @@ class TableError(ValueError):
     """A table is invalid or ambiguous. The message joins the fields that are not empty.
 
     Attributes:
-        source: the file's name, which the reader sets.
+        source: the file's name, from `set_error_source`.
         location: such as "line 3, column 2 (depth)".
         reason: what is wrong there.
         remedy: the option that resolves it.
@@ -64,3 +65,13 @@ class TableError(ValueError):
 
 class AmbiguousHeaderError(TableError):
     """The first row may name the columns, or hold data."""
+
+
+@contextmanager
+def set_error_source(source: str) -> Iterator[None]:
+    """Give each TableError within the block the name of its file."""
+    try:
+        yield
+    except TableError as error:
+        error.source = source
+        raise

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from io import BufferedReader
 from itertools import batched, chain
 from math import isnan
@@ -11,25 +10,13 @@ from ...core.types import Matrix
 from ...reporting.formatting import format_count, format_list
 from .cells import EMPTY, NUMBER, TEXT, Record, estimate_number, is_number
 from .columns import ColumnSelection, check_selection, describe_columns, match_names
+from .fill_values import check_fill_values
 from .layout import TableLayout
-from .matrices import (
-    MatrixAsSamplesError,
-    build_matrix,
-    is_covariance_matrix,
-    is_ragged_triangle,
-    pad_triangle,
-)
-from .options import TableError, TableOptions
+from .matrices import build_matrix, infer_layout
+from .options import TableError, TableOptions, set_error_source
 from .records import RecordSource
 from .samples import NumberParser, Row, Samples
-from .screening import (
-    MAX_LOGGED_ROWS,
-    ColumnStatistics,
-    SummaryRowDetector,
-    add_rows,
-    check_fill_values,
-    find_candidates,
-)
+from .summary_rows import MAX_LOGGED_ROWS, SummaryRowDetector, find_candidates
 
 BLOCK_ROW_COUNT = 256  # Built-in functions process a block faster than a loop does its rows.
 
@@ -57,10 +44,10 @@ class TableReader:
         self.options = options
         self.row_count = 0
         self.incomplete_count = 0
-        self._incomplete_rows: list[Row] = []
+        self._incomplete_samples: list[str] = []
         self._missing_counts: Counter[int] = Counter()  # Of incomplete rows, by column index.
         self._detectors: list[SummaryRowDetector] = []
-        with self._set_error_source():
+        with set_error_source(self.source):
             self._records = RecordSource(file, source, options)
             self.layout = infer_layout(self._records, options)
             self._select_columns()
@@ -74,7 +61,7 @@ class TableReader:
         """Take these columns as the variables, in this order, ignoring case if unambiguous."""
         indices = match_names(self.layout.names, names)
         absent = [name for name, index in zip(names, indices) if index is None]
-        with self._set_error_source():
+        with set_error_source(self.source):
             if absent:
                 raise TableError(f"the table lacks columns that are needed: {format_list(absent)}")
             self._select_columns([index for index in indices if index is not None])
@@ -91,7 +78,7 @@ class TableReader:
                 "partial", to keep it unless all its values are missing.
             include_dropped: also yield the rows that are left out, with `is_dropped` set.
         """
-        with self._set_error_source():
+        with set_error_source(self.source):
             check_selection(self.layout, self.selection)
             for rows in self._read_screened_blocks():
                 for number, row in enumerate(rows, self.row_count + self.incomplete_count + 1):
@@ -114,7 +101,7 @@ class TableReader:
         columns = [j for j, kind in enumerate(layout.kinds) if kind == NUMBER]
         if len(columns) != len(layout.records) or not set(columns).issuperset(variables):
             columns = variables
-        with self._set_error_source():
+        with set_error_source(self.source):
             check_selection(layout, self.selection)
             self._parser = NumberParser(self._records, layout, columns, self.options.missing_values)
             rows = [row for _, block in self._parse_blocks() for row in block]
@@ -146,7 +133,7 @@ class TableReader:
         notes = describe_columns(layout, self.selection)
         if self.incomplete_count:
             count = format_count(self.incomplete_count, "row")
-            numbers = format_list(list(map(_describe_sample, self._incomplete_rows)))
+            numbers = format_list(self._incomplete_samples)
             notes.append(f"Left out {count} with a missing cell: sample {numbers}.")
         for detector in self._detectors:
             notes += detector.build_notes()
@@ -163,14 +150,6 @@ class TableReader:
             counts = f"{self.row_count} of {self.row_count + self.incomplete_count} rows"
             notes.append(f"Used only {counts}: {self._describe_missing_cells()}.")
         return notes
-
-    @contextmanager
-    def _set_error_source(self) -> Iterator[None]:
-        try:
-            yield
-        except TableError as error:
-            error.source = self.source
-            raise
 
     def _select_columns(
         self, variables: list[int] | None = None, summaries: Iterable[int] = ()
@@ -194,17 +173,12 @@ class TableReader:
         if not (labels and find_candidates(labels, [0])):
             return
         start, mark = layout.records[0].line - 1, self._parser.decimal_mark
-        rows = [
-            Row(
-                file_rows[j].line,
-                [],
-                [estimate_number(x, mark) for x in file_rows[j].cells[start:]],
-            )
-            for j in indices
-        ]
-        columns = [ColumnStatistics() for _ in rows[0].values]
+        rows = []
+        for record in (file_rows[j] for j in indices):
+            values = [estimate_number(cell, mark) for cell in record.cells[start:]]
+            rows.append(Row(record.line, [], values))
         trusts_labels = bool(options.has_summary_rows)
-        detector = SummaryRowDetector(columns, labels, [0], trusts_labels, "row", "variable")
+        detector = SummaryRowDetector(labels, [0], trusts_labels, "row", "variable")
         kept_lines = {row.line for row in detector.filter_rows(labels, rows)}
         detector.check_unconfirmed_rows()
         self._detectors.append(detector)
@@ -235,26 +209,22 @@ class TableReader:
     def _read_screened_blocks(self) -> Iterator[list[Row]]:
         """Yield blocks of rows without the summary rows, and then check for fill values."""
         layout, selection, options = self.layout, self.selection, self.options
-        columns = [ColumnStatistics() for _ in self._parser.columns]
-        detector = None
-        if options.has_summary_rows is not False:
-            # A text column labels its rows even if it is excluded from the output.
-            text_columns = {j for j, kind in enumerate(layout.kinds) if kind == TEXT}
-            label_columns = sorted(text_columns.union(selection.labels) - {*selection.variables})
-            trusts_labels = bool(options.has_summary_rows)
-            detector = SummaryRowDetector(
-                columns, layout.records, label_columns, trusts_labels, self._records.line_noun
-            )
-            self._detectors.append(detector)
+        detects_summaries = options.has_summary_rows is not False
+        # A text column labels its rows even if it is excluded from the output.
+        text_columns = {j for j, kind in enumerate(layout.kinds) if kind == TEXT}
+        label_columns = sorted(text_columns.union(selection.labels) - {*selection.variables})
+        detector = SummaryRowDetector(
+            layout.records,
+            label_columns if detects_summaries else [],
+            bool(options.has_summary_rows),
+            self._records.line_noun,
+        )
+        self._detectors.append(detector)
         for records, rows in self._parse_blocks():
-            if detector:
-                rows = detector.filter_rows(records, rows)
-            elif not options.keep_fill_values:
-                add_rows(columns, rows)
-            yield rows
+            yield detector.filter_rows(records, rows)
         if not options.keep_fill_values:
-            check_fill_values(columns, self._parser.columns, layout)
-        if detector:
+            check_fill_values(detector.columns, self._parser.columns, layout)
+        if detects_summaries:
             detector.check_unconfirmed_rows()
             detector.check_end_rows()
 
@@ -272,7 +242,8 @@ class TableReader:
         self.incomplete_count += 1
         self._missing_counts.update(missing_columns)
         if self.incomplete_count <= MAX_LOGGED_ROWS:
-            self._incomplete_rows.append(row)
+            label = f" ({row.labels[0]})" if any(row.labels[:1]) else ""  # It may be a group's.
+            self._incomplete_samples.append(f"{row.number}{label}")
         return False
 
     def _split_weight(self, row: Row, weight_column: int) -> None:
@@ -291,11 +262,6 @@ class TableReader:
         )
 
 
-def _describe_sample(row: Row) -> str:
-    """Return the sample's number, with its first label, which may be that of a whole group."""
-    return f"{row.number} ({row.labels[0]})" if any(row.labels[:1]) else str(row.number)
-
-
 def check_record(record: Record, layout: TableLayout, empty_columns: list[int]) -> None:
     """Raise TableError for a wrong number of cells, or a number in a column taken as empty."""
     cells, width = record.cells, layout.width
@@ -307,15 +273,3 @@ def check_record(record: Record, layout: TableLayout, empty_columns: list[int]) 
             location = layout.describe_cell(record.line, j)
             remedy = "name it in --columns or --exclude"
             raise TableError("the column is empty until here", location, remedy)
-
-
-def infer_layout(records: RecordSource, options: TableOptions) -> TableLayout:
-    """Return the layout, and refuse a covariance matrix unless `options.is_matrix` decides."""
-    if options.is_matrix is not False and is_ragged_triangle(records.sample, options.is_matrix):
-        if not options.is_matrix:
-            raise MatrixAsSamplesError
-        pad_triangle(records.sample)
-    layout = TableLayout(records, options)
-    if options.is_matrix is None and is_covariance_matrix(layout, records.is_exhausted):
-        raise MatrixAsSamplesError
-    return layout

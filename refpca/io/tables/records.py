@@ -271,15 +271,15 @@ def is_title(records: list[Record], width: int, is_space_delimited: bool) -> boo
         return False
     first, second = records[0].cells, records[1].cells
     text_count = sum(map(is_text, first))
-    filled_count = _count_filled_cells(first)
+    filled_count, next_filled_count = (sum(1 for x in row if x.strip()) for row in (first, second))
     if not text_count or (is_number(first[0]) and not is_space_delimited):
         return False
     if is_space_delimited and len(first) not in (width - 1, width):  # Its words are not columns.
         return 2 * text_count > filled_count and (is_text_row(second) or len(first) < width)
     if len(records) > 2 and is_text_row(second):  # Of two lines of text, the fuller is the header.
-        if is_space_delimited and filled_count == _count_filled_cells(second):
+        if is_space_delimited and filled_count == next_filled_count:
             return True
-        return filled_count == 1 or filled_count < _count_filled_cells(second)
+        return filled_count == 1 or filled_count < next_filled_count
     if text_count < filled_count:
         return False
     # A single cell is a title, unless it is the label of a row whose values are all missing.
@@ -300,7 +300,3 @@ def may_be_header_and_units(records: list[Record], width: int) -> bool:
         and len(first.cells) in lengths
         and is_text_row(first.cells + second.cells)
     )
-
-
-def _count_filled_cells(cells: list[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())

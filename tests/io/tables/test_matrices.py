@@ -1,7 +1,6 @@
 import pytest
 
 from refpca.io.tables import TableError
-from refpca.io.tables.matrices import MatrixAsSamplesError
 from tests.io.tables.reading import open_text, read_text
 
 MATRIX = [[1, 0.5, 0.3], [0.5, 1, 0.4], [0.3, 0.4, 1]]
@@ -20,7 +19,7 @@ NOTATIONS = {
 @pytest.mark.parametrize("text", NOTATIONS.values(), ids=NOTATIONS)
 def test_each_notation_is_read_as_a_matrix_and_refused_as_samples(text):
     assert open_text(text, is_matrix=True).read_matrix() == MATRIX
-    with pytest.raises(MatrixAsSamplesError):
+    with pytest.raises(TableError, match="looks like a covariance"):
         open_text(text, is_matrix=None)
 
 
@@ -45,7 +44,7 @@ def test_an_entry_that_is_missing_from_both_triangles_is_an_error():
     "text", ["14.2,25.3,13.5\n25.3,46.7,24.75\n13.5,24.75,13.5\n", NOTATIONS["full"] + "SD,2,3,4\n"]
 )
 def test_covariances_or_a_matrix_with_an_extra_row_are_refused_as_samples_too(text):
-    with pytest.raises(MatrixAsSamplesError):
+    with pytest.raises(TableError, match="looks like a covariance"):
         open_text(text, is_matrix=None)
 
 

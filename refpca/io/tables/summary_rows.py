@@ -1,133 +1,18 @@
-"""Detecting what is not a measurement: rows of totals or statistics, and fill values such as -999.
+"""Detecting the rows that hold totals or statistics, and not measurements.
 
 A label alone does not decide, since Total may be a company and SD a state. A row is left out if
 its values confirm its label in every column. If they leave a doubt, that is an error.
 """
 
+from collections import Counter
 from collections.abc import Callable, Sequence
-from math import hypot, inf, isclose, isnan, sqrt
+from math import isclose, isnan
 
 from ...reporting.formatting import format_list
 from .cells import Record, iterate_column
-from .layout import TableLayout
+from .fill_values import ColumnStatistics
 from .options import TableError
-from .samples import Row, round_to_single
-
-# Numbers that data loggers, surveys, GIS and NetCDF write in place of a missing value.
-_NINES = [99, 99.9, 99.99, 999, 999.9, 999.99, 999.999, 9999, 9999.9, 9999.99, 99999, 999999]
-_MAGNITUDES = [*_NINES, 999.25, 32767, 9.99e8, 1e20, 1e30, 1e34, 1e35, 1e36, 9.96921e36]
-_MAGNITUDES += [9.969209968386869e36, 3.4e38, 3.40282e38, 3.402823e38, 3.4028235e38]
-_MAGNITUDES += list(map(round_to_single, _MAGNITUDES))
-FILL_VALUES = {*_MAGNITUDES, *(-x for x in _MAGNITUDES), -32768, 65535, -2147483647, -2147483648}
-SURVEY_CODES = {-8, -9}
-FILL_VALUES |= SURVEY_CODES
-# How far outside the other values a fill value must lie, in units of their range. A positive one,
-# such as 999, could more easily be a measurement.
-MIN_NEGATIVE_DISTANCE = 1
-MIN_POSITIVE_DISTANCE = 4
-MIN_COUNT_FOR_POSITIVE = 5  # Fewer values say too little about a column's range.
-MIN_COUNT_FOR_SURVEY_CODE = 10  # So short a number occurs by chance in a small table.
-MIN_HUGE_VALUE = 1e9
-
-
-class ColumnStatistics:
-    """The count, the total and the Euclidean `norm` of one column, without its missing values.
-
-    Attributes:
-        fill_lines: the first line of each value that is extreme and in FILL_VALUES.
-        low, high: the range of the other values.
-    """
-
-    def __init__(self) -> None:
-        self.count = 0
-        self.total = 0.0
-        self.norm = 0.0
-        self.fill_lines: dict[float, int] = {}
-        self.low = inf
-        self.high = -inf
-
-    def add_values(self, values: Sequence[float], rows: Sequence[Row]) -> None:
-        """Add the column's values in these rows."""
-        present = values
-        norm = hypot(*values)
-        if isnan(norm):
-            present = [x for x in values if not isnan(x)]
-            norm = hypot(*present)
-        if not present:
-            return
-        self.count += len(present)
-        self.total += sum(present, 0.0)
-        self.norm = hypot(self.norm, norm)
-        low, high = min(present), max(present)
-        if low in FILL_VALUES or high in FILL_VALUES:
-            for x in FILL_VALUES.intersection(present):
-                self.fill_lines.setdefault(x, rows[values.index(x)].line)
-            others = [x for x in present if x not in FILL_VALUES]
-            low, high = min(others, default=inf), max(others, default=-inf)
-        self.low = min(self.low, low)
-        self.high = max(self.high, high)
-
-    def compute_mean(self) -> float:
-        """Return the mean, or 0 if there is no value."""
-        return self.total / max(self.count, 1)
-
-    def compute_deviation(self) -> float:
-        """Return the sample standard deviation. It is inaccurate if it is far below the mean."""
-        scatter = self.norm * self.norm - self.total * self.compute_mean()
-        return sqrt(max(scatter, 0) / max(self.count - 1, 1))
-
-    def compute_minimum(self) -> float:
-        """Return the smallest value."""
-        return min([self.low, *self.fill_lines])
-
-    def compute_maximum(self) -> float:
-        """Return the largest value."""
-        return max([self.high, *self.fill_lines])
-
-
-def add_rows(columns: list[ColumnStatistics], rows: Sequence[Row]) -> None:
-    """Add a block of rows to the statistics of their columns."""
-    for column, values in zip(columns, zip(*[row.values for row in rows])):
-        column.add_values(values, rows)
-
-
-def check_fill_values(
-    columns: list[ColumnStatistics], indices: list[int], layout: TableLayout
-) -> None:
-    """Raise TableError if a conventional fill value lies far outside the rest of its column."""
-    table_low = min(column.low for column in columns)
-    table_high = max(column.high for column in columns)
-    cell_count = sum(column.count for column in columns)
-    for column, index in zip(columns, indices):
-        for value, line in column.fill_lines.items():
-            if -value in column.fill_lines:  # No file marks its gaps with both signs.
-                continue
-            if column.low <= column.high:
-                is_fill = is_outlying(value, column.low, column.high, column.count)
-            else:  # The column has no other value, like a land cell in a field of the ocean.
-                is_credible = value < 0 or value > MIN_HUGE_VALUE
-                is_fill = is_credible and is_outlying(value, table_low, table_high, cell_count)
-            if is_fill:
-                text = repr(value).removesuffix(".0")
-                raise TableError(
-                    f"{text} is a conventional fill value, far outside the other values",
-                    layout.describe_cell(line, index),
-                    f"give --missing={text}, or --keep-fill-values if it is a measurement",
-                )
-
-
-def is_outlying(value: float, low: float, high: float, count: int) -> bool:
-    """Return whether a fill value is far outside the range of `count` values."""
-    if low > high or (value in SURVEY_CODES and count < MIN_COUNT_FOR_SURVEY_CODE):
-        return False
-    if value < 0 <= low:  # A negative code for a quantity that is never negative.
-        return True
-    if abs(value) <= 2 * max(abs(low), abs(high)):
-        return False
-    if value < 0:
-        return low - value > MIN_NEGATIVE_DISTANCE * (high - low)
-    return count >= MIN_COUNT_FOR_POSITIVE and value - high > MIN_POSITIVE_DISTANCE * (high - low)
-
+from .samples import Row
 
 type Statistic = Callable[[ColumnStatistics], float]
 
@@ -168,24 +53,25 @@ class SummaryRowDetector:
     """Compares each labeled row with the statistics of the samples above it.
 
     Args:
-        columns: empty statistics, to which the samples are added.
         first_records, label_columns: the start of the table, and the indices of its labels.
         trusts_labels: leave out each row that is labeled as a summary, whatever its values.
         line_noun, row_noun: for messages, what a row's number counts, and what a kept row is.
+
+    Attributes:
+        columns: the statistics of the samples so far.
     """
 
     def __init__(
         self,
-        columns: list[ColumnStatistics],
         first_records: list[Record],
         label_columns: list[int],
         trusts_labels: bool,
         line_noun: str,
         row_noun: str = "sample",
     ) -> None:
-        self._columns = columns
-        self._first_records = first_records
-        self._label_columns = label_columns
+        self.columns: list[ColumnStatistics] = []
+        # A label that several of the first rows have is that of a class.
+        self._label_counts = {j: Counter(iterate_column(first_records, j)) for j in label_columns}
         self._trusts_labels = trusts_labels
         self._line_noun = line_noun
         self._row_noun = row_noun
@@ -197,13 +83,13 @@ class SummaryRowDetector:
         self._has_partial_total = False
         self._follows_statistic = False
         self._provisional_line = 0  # Of a statistic that is credible only at the table's end.
-        self._class_labels: dict[tuple[int, str], bool] = {}
 
     def filter_rows(self, records: Sequence[Record], rows: list[Row]) -> list[Row]:
         """Return the rows of a block that are samples, and add them to the statistics."""
+        self.columns = self.columns or [ColumnStatistics() for _ in rows[0].values]
         samples: list[Row] = []
         start = 0  # Of the rows that are not yet in the statistics.
-        for index in find_candidates(records, self._label_columns):
+        for index in find_candidates(records, list(self._label_counts)):
             self._accept_samples(rows[start:index], samples)
             start = index
             if self._is_summary(records[index], rows[index]):
@@ -215,7 +101,7 @@ class SummaryRowDetector:
 
     def check_unconfirmed_rows(self) -> None:
         """At the end, raise TableError if a labeled row that was kept may summarize the others."""
-        columns = self._columns
+        columns = self.columns
         for row in self._unconfirmed_rows:
             is_total = _compute_match_ratio(row, [column.total / 2 for column in columns]) > 0
             if is_total or (row in self._end_rows and _is_inside_ranges(row, columns)):
@@ -226,8 +112,8 @@ class SummaryRowDetector:
         if self._row_count < MIN_UNLABELED_ROW_COUNT:
             return
         for row in self._end_rows:
-            is_sum = _is_sum_of_others(row, self._columns)
-            if is_sum or _is_mean_of_others(row, self._columns):
+            is_sum = _is_sum_of_others(row, self.columns)
+            if is_sum or _is_mean_of_others(row, self.columns):
                 raise TableError(
                     f"this row is the {'sum' if is_sum else 'mean'} of all the others",
                     f"{self._line_noun} {row.line}",
@@ -260,20 +146,21 @@ class SummaryRowDetector:
         self._follows_statistic = False
         self._row_count += len(rows)
         self._end_rows = [(self._end_rows or rows)[0], rows[-1]]
-        add_rows(self._columns, rows)
+        for column, values in zip(self.columns, zip(*[row.values for row in rows])):
+            column.add_values(values, rows)
         samples += rows
 
     def _is_summary(self, record: Record, row: Row) -> bool:
-        labels = {j: record.cells[j].strip() for j in self._label_columns}
-        if not any(labels.values()):
-            is_unusual = not self._is_class_label("", self._label_columns[0])
-            return is_unusual and self._is_total(row, min_row_count=2)
-        return any(self._is_labeled_summary(label, j, row) for j, label in labels.items())
+        labels = [(record.cells[j].strip(), counts) for j, counts in self._label_counts.items()]
+        if not any(label for label, _ in labels):
+            _, first_counts = labels[0]
+            return first_counts[""] <= 1 and self._is_total(row, min_row_count=2)
+        return any(self._is_labeled_summary(row, x, counts[x] > 1) for x, counts in labels)
 
-    def _is_labeled_summary(self, label: str, column: int, row: Row) -> bool:
+    def _is_labeled_summary(self, row: Row, label: str, is_class: bool) -> bool:
         (key,) = normalize_labels([label])
         words = label.lower().rstrip(" :").split()
-        if key in TOTAL_LABELS and not self._trusts_labels and self._is_class_label(label, column):
+        if key in TOTAL_LABELS and not self._trusts_labels and is_class:
             return self._is_total(row, min_row_count=2)  # ALL may be a diagnosis.
         if key in TOTAL_LABELS or TOTAL_WORDS.intersection(words):
             if self._trusts_labels or self._is_total(row, min_row_count=1):
@@ -285,15 +172,15 @@ class SummaryRowDetector:
             return False
         if words and words[0] in MEAN_WORDS and key not in UNAMBIGUOUS_LABELS:
             key = "average"
-        return self._is_labeled_statistic(label, key, column, row)
+        return self._is_labeled_statistic(row, label, key, is_class)
 
-    def _is_labeled_statistic(self, label: str, key: str, column: int, row: Row) -> bool:
+    def _is_labeled_statistic(self, row: Row, label: str, key: str, is_class: bool) -> bool:
         if key not in STATISTICS and key not in UNVERIFIED_LABELS:
             return False
         if self._trusts_labels or self._follows_statistic:
             return True
         is_unambiguous = key in UNAMBIGUOUS_LABELS
-        if not is_unambiguous and self._is_class_label(label, column):
+        if not is_unambiguous and is_class:
             return False
         if key in STATISTICS and self._has_statistic_values(row, STATISTICS[key]):
             self._follows_statistic = True
@@ -310,7 +197,7 @@ class SummaryRowDetector:
         """Return whether the row is a total or a subtotal in every column."""
         if self._row_count < min_row_count or self._compare_with_totals(row) < 1:
             return False
-        self._previous_totals = [column.total for column in self._columns]
+        self._previous_totals = [column.total for column in self.columns]
         return True
 
     def _check_partial_total(self, row: Row) -> None:
@@ -324,12 +211,12 @@ class SummaryRowDetector:
         if ratio:
             self._has_partial_total = True
             self._previous_totals = [
-                column.total + x for column, x in zip(self._columns, row.values)
+                column.total + x for column, x in zip(self.columns, row.values)
             ]
 
     def _compare_with_totals(self, row: Row) -> float:
         """Return the fraction of the row's values that are the totals, or else the subtotals."""
-        totals = [column.total for column in self._columns]
+        totals = [column.total for column in self.columns]
         subtotals = [total - previous for total, previous in zip(totals, self._previous_totals)]
         return max(_compute_match_ratio(row, totals), _compute_match_ratio(row, subtotals))
 
@@ -337,19 +224,12 @@ class SummaryRowDetector:
         """Return whether each value is the statistic of its column, to the digits printed."""
         if self._row_count < 2:
             return False
-        pairs = zip(row.values, map(statistic, self._columns))
+        pairs = zip(row.values, map(statistic, self.columns))
         return all(
             isclose(x, expected, rel_tol=STATISTIC_TOLERANCE, abs_tol=_estimate_rounding_error(x))
             for x, expected in pairs
             if not isnan(x)
         )
-
-    def _is_class_label(self, label: str, column: int) -> bool:
-        """Return whether several of the first rows have this label."""
-        if (column, label) not in self._class_labels:
-            labels = list(iterate_column(self._first_records, column))
-            self._class_labels[column, label] = labels.count(label) > 1
-        return self._class_labels[column, label]
 
 
 def find_candidates(records: Sequence[Record], label_columns: list[int]) -> list[int]:
