@@ -5,7 +5,7 @@ from string import Template
 
 from .. import __version__
 from ..core.precision import SINGLE, Precision
-from ..core.types import Matrix, Vector
+from ..core.types import Vector
 from .scorer import Scorer
 
 MAX_NAME_LENGTH = 1000  # In characters. A C99 compiler may refuse a string of over 4,095 bytes.
@@ -94,6 +94,12 @@ _DEAD_BAND = Template("""\
     if (inverse_scale <= 0) /* It has moved, and has no unit: the reconstruction error overflows. */
         return $unbounded_value;
 """)
+
+_ARRAY = Template("static const $real ${prefix}_$name ${PREFIX}_IN_FLASH = {\n$entries")
+
+_SCORES = Template("""\
+    for (i = 0; i < $component_count; i++)
+        scores[i] = $source[i];""")
 
 _ROTATION = Template("""\
     for (i = 0; i < $component_count; i++) {
@@ -198,10 +204,7 @@ def render_c_header(scorer: Scorer, precision: Precision, prefix: str) -> str:
         "inverse_deviations": scorer.inverse_deviations,
     }
     matrices = {"components": scorer.components}
-    score = "w[i]" if scorer.whiten else "y[i]"
-    store_scores = (
-        f"    for (i = 0; i < {len(scorer.components)}; i++)\n        scores[i] = {score};"
-    )
+    store_scores = _SCORES.substitute(fields, source="w" if scorer.whiten else "y")
     apply_dead_band = alarm = names = ""
     if scorer.dead_bands:
         vectors["dead_bands"] = [scorer.dead_bands.get(j, -1) for j in range(len(scorer.means))]
@@ -209,8 +212,11 @@ def render_c_header(scorer: Scorer, precision: Precision, prefix: str) -> str:
     if scorer.rotation:
         matrices["rotation"] = scorer.rotation
         store_scores = _ROTATION.substitute(fields)
-    constants = [_render_vector(real, prefix, *item) for item in vectors.items()]
-    constants += [_render_matrix(real, prefix, *item) for item in matrices.items()]
+    arrays = {f"{name}[]": _wrap_numbers(real, v, " " * 4, "};") for name, v in vectors.items()}
+    for name, rows in matrices.items():
+        entries = ",\n".join(_wrap_numbers(real, row, "    {", "}") for row in rows)
+        arrays[f"{name}[][{len(rows[0])}]"] = entries + "};"
+    constants = [_ARRAY.substitute(fields, name=name, entries=x) for name, x in arrays.items()]
     if scorer.limits:
         alarm = _ALARM.substitute(
             fields,
@@ -238,23 +244,12 @@ def _format_number(real: str, x: float) -> str:
     return f"{x:.8e}f" if real == "float" else f"{x:.16e}"
 
 
-def _format_numbers(real: str, values: Vector, start: str, end: str) -> str:
+def _wrap_numbers(real: str, values: Vector, start: str, end: str) -> str:
     text = ", ".join(_format_number(real, x) for x in values) + end
     indentation = " " * len(start)
     return textwrap.fill(
         text, 100, initial_indent=start, subsequent_indent=indentation, break_on_hyphens=False
     )
-
-
-def _render_vector(real: str, prefix: str, name: str, values: Vector) -> str:
-    entries = _format_numbers(real, values, " " * 4, "};")
-    return f"static const {real} {prefix}_{name}[] {prefix.upper()}_IN_FLASH = {{\n{entries}"
-
-
-def _render_matrix(real: str, prefix: str, name: str, rows: Matrix) -> str:
-    entries = ",\n".join(_format_numbers(real, row, "    {", "}") for row in rows)
-    declarator = f"{prefix}_{name}[][{len(rows[0])}]"
-    return f"static const {real} {declarator} {prefix.upper()}_IN_FLASH = {{\n{entries}}};"
 
 
 def _format_string(text: str) -> str:

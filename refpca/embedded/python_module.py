@@ -126,8 +126,8 @@ def render_python_module(double: Scorer, single: Scorer | None) -> str:
     source = _MODULE.substitute(
         version=__version__,
         names=ascii(double.variable_names and tuple(double.variable_names)),
-        single_constants=_format_block(_render_constants(single) if single else [refusal]),
-        double_constants=_format_block(_render_constants(double)),
+        single_constants=_format_block([_assign_constants(single) if single else refusal]),
+        double_constants=_format_block([_assign_constants(double)]),
         matrices="\n".join(matrices),
         standardization=_format_block(_render_standardization(double)),
         body=_format_block(_render_body(double, measurable_count < len(double.means))),
@@ -149,14 +149,14 @@ def _assign_rows(target: str, rows: list[list[float]]) -> str:
     return f"{target} = _unpack_rows(\n{literals},\n    {len(rows[0])},\n)"
 
 
-def _render_constants(scorer: Scorer) -> list[str]:
+def _assign_constants(scorer: Scorer) -> str:
     values = list(scorer.inverse_deviations)
     for triple in zip(scorer.means, scorer.mean_remainders, scorer.inverse_scales):
         values += triple
     values += [*scorer.dead_bands.values(), scorer.unbounded_value]
     if scorer.limits:
         values += [scorer.limits.hotelling_t2, scorer.limits.reconstruction_error]
-    return [_assign_rows("[_CONSTANTS]", [values])]
+    return _assign_rows("[_CONSTANTS]", [values])
 
 
 def _render_standardization(scorer: Scorer) -> list[str]:
