@@ -6,11 +6,10 @@ from itertools import takewhile
 from ..reporting.blocks import Paragraph, TableBlock
 from ..reporting.document import Document
 from ..reporting.formatting import format_list
-from ..reporting.renderers import Block, render_html
 from .markup import Markup, render_markup
 from .svg import Figure
 
-MAX_OPEN_TABLE_ROWS = 40  # A longer table is collapsed until it is clicked.
+MAX_OPEN_TABLE_ROWS = 40
 STYLE_SHEET = Markup("""
 body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: white;
        max-width: 1080px; margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere }
@@ -23,6 +22,15 @@ th:first-child, td:first-child { text-align: left } tr:nth-child(even) { backgro
 """)
 
 
+class CollapsedTable(TableBlock):
+    """A long table, which is hidden until it is clicked."""
+
+    def render_html(self) -> str:
+        columns = format_list([name for name in self.header if name])
+        table = Markup(super().render_html())
+        return render_markup(t"<details><summary>Table: {columns}</summary>{table}</details>")
+
+
 def render_report(title: str, document: Document, figures: Iterable[Figure]) -> str:
     """Return a page with the document's opening paragraphs, the figures, and then the rest."""
     introduction = list(takewhile(lambda block: isinstance(block, Paragraph), document.blocks))
@@ -32,16 +40,15 @@ def render_report(title: str, document: Document, figures: Iterable[Figure]) -> 
     remaining_blocks = document.blocks[len(introduction) :]
     if remaining_blocks:
         page.add_heading("Tables")
-    body = Markup("\n".join([page.render_html(), *map(_render_block, remaining_blocks)]))
-    return _render_frame(title, body)
+    for block in remaining_blocks:
+        if isinstance(block, TableBlock) and len(block.rows) > MAX_OPEN_TABLE_ROWS:
+            block = CollapsedTable(block.header, block.rows)
+        page.blocks.append(block)
+    return render_page(title, page)
 
 
 def render_page(title: str, document: Document) -> str:
     """Return a page with the document's blocks in their own order."""
-    return _render_frame(title, Markup(document.render_html()))
-
-
-def _render_frame(title: str, body: Markup) -> str:
     return render_markup(t"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -51,14 +58,6 @@ def _render_frame(title: str, body: Markup) -> str:
 <title>{title}</title>
 <style>{STYLE_SHEET}</style>
 <h1>{title}</h1>
-{body}
+{Markup(document.render_html())}
 </html>
 """)
-
-
-def _render_block(block: Block) -> Markup:
-    content = Markup(render_html([block]))
-    if isinstance(block, TableBlock) and len(block.rows) > MAX_OPEN_TABLE_ROWS:
-        columns = format_list([name for name in block.header if name])
-        return render_markup(t"<details><summary>Table: {columns}</summary>{content}</details>")
-    return content

@@ -1,14 +1,13 @@
 """The document model behind every summary, report and worked solution."""
 
 from ..core.compat import TYPE_CHECKING
-from .blocks import FigureBlock, Formula, Heading, Paragraph, SourceReference, TableBlock
+from .blocks import FigureBlock, Heading, Paragraph, TableBlock
 from .formatting import format_cell, select_shown_indices
-from .renderers import render_html, render_markdown, render_text
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from .renderers import Block
+    from .blocks import Block
 
 MAX_TABLE_ROWS = 60
 
@@ -50,16 +49,6 @@ class Document:
         self.blocks.append(TableBlock(list(map(format_cell, header)), shown_rows))
         return self
 
-    def add_formula(self, text: str, latex: str, mathml: str) -> Document:
-        """Add a displayed formula. It must not hold a user's text."""
-        self.blocks.append(Formula(text, latex, mathml))
-        return self
-
-    def add_source(self, name: str, path: str, line: int) -> Document:
-        """Name the function of refpca that computes the current step."""
-        self.blocks.append(SourceReference(name, path, line))
-        return self
-
     def add_figure(self, svg: str) -> Document:
         """Add a figure, given its SVG source."""
         self.blocks.append(FigureBlock(svg))
@@ -67,15 +56,25 @@ class Document:
 
     def text(self) -> str:
         """Return the document as aligned plain text."""
-        return render_text(self.blocks)
+        lines: list[str] = []
+        previous_type = None
+        for block in self._omit_figures():
+            if lines and not (block.is_compact and type(block) is previous_type):
+                lines.append("")
+            lines.append(block.render_text())
+            previous_type = type(block)
+        return "\n".join(lines)
 
     def render_html(self) -> str:
         """Return the document as an HTML fragment."""
-        return render_html(self.blocks)
+        return "\n".join([block.render_html() for block in self.blocks])
 
     def markdown(self) -> str:
         """Return the document as Markdown with LaTeX."""
-        return render_markdown(self.blocks)
+        return "\n\n".join([block.render_markdown() for block in self._omit_figures()])
+
+    def _omit_figures(self) -> list[Block]:
+        return [block for block in self.blocks if not isinstance(block, FigureBlock)]
 
     def __repr__(self) -> str:
         return self.text()

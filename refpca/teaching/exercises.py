@@ -13,7 +13,7 @@ from ..core.parameters import validate_integer
 from ..core.types import IntegerRows
 from ..reporting.document import Document, Summarized
 from .explain import explain
-from .formulas import add_matrix
+from .worksheet import Worksheet
 
 # Matrices M for 2 and 3 variables. They have no zero, so no component lies along an axis.
 DIRECTIONS = {
@@ -44,12 +44,12 @@ class Exercise(Summarized):
 
     def summary(self) -> Document:
         """Return the question."""
-        document = Document().add_heading(f"Exercise {self.seed}")
+        document = Worksheet().start_step(f"Exercise {self.seed}")
         document.add_paragraph(
             f"X has {len(self.rows)} samples as rows, of the variables {', '.join(self.names)}. "
             "Find its principal components by hand. The eigenvalues are integers."
         )
-        add_matrix(document, "X", self.rows)
+        document.add_matrix("X", self.rows)
         for number, question in enumerate(QUESTIONS.values(), 1):
             document.add_paragraph(f"({number}) {question}")
         return document

@@ -3,6 +3,7 @@
 This module validates the input. pca_solution.py and factor_solution.py write the steps.
 """
 
+from decimal import Decimal
 from fractions import Fraction
 from itertools import batched
 from typing import cast
@@ -14,12 +15,12 @@ from ..core.limits import check_charpoly_order, check_size_limit
 from ..core.parameters import validate_choice, validate_ddof, validate_flag, validate_integer
 from ..core.types import FramesLike, Matrix, TableLike, VectorLike
 from ..decomposition.pca.covariance_input import convert_covariance_matrix
-from ..plots.names import convert_names
+from ..plots.arguments import convert_names
 from ..reporting.document import Document
 from ..textbook import Rows
 from .factor_solution import explain_eofs, explain_factors
-from .formulas import round_to_floats
 from .pca_solution import PCAOptions, explain_covariance_pca, explain_table_pca
+from .worksheet import round_to_floats
 
 ANALYSIS_NAMES = ("pca", "factors", "eof")
 SOLVER_NAMES = ("charpoly", "jacobi", "svd")
@@ -137,7 +138,9 @@ def _check_shape(n: int, p: int, solver: str | None) -> None:
 
 def convert_to_decimals(table: Table) -> list[list[Fraction]]:
     """Return each float as the exact value of its shortest decimal form. Others are exact."""
-    return [[Fraction(repr(x) if type(x) is float else x) for x in row] for row in table.rows]
+    return [
+        [Fraction(Decimal(repr(x)) if type(x) is float else x) for x in row] for row in table.rows
+    ]
 
 
 def _convert_covariance(table: Table) -> Rows:

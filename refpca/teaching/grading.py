@@ -5,7 +5,6 @@ rounding in earlier steps. If not, it *follows* if it matches, in the same way, 
 that goes on from the earlier mistakes. Otherwise it is *wrong*.
 """
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import chain
@@ -56,16 +55,20 @@ def grade_answers(rows: TableLike, sheet: str, ddof: int = 1) -> Grade:
     Raises:
         ValueError: if the table or the sheet is invalid, or the eigenvectors are not unique.
     """
+    return grade_parsed_answers(rows, parse_answer_sheet(sheet), ddof)
+
+
+def grade_parsed_answers(rows: TableLike, answers: dict[str, Answer], ddof: int) -> Grade:
+    """Like `grade_answers`, for the result of `parse_answer_sheet`."""
     table = convert_table(rows, check_shape=_check_shape)
     validate_integer("the number of variables", table.shape[1], 2)
     ddof = validate_integer("ddof", ddof, 0, table.shape[0] - 1)
     truth = HandCalculation(convert_to_decimals(table), ddof)
-    answers = parse_answer_sheet(sheet)
     if answers.get("eigenvectors") or answers.get("scores"):
         _check_distinct_eigenvalues(truth)
 
     grader = _Grader(truth, answers)
-    marks = {step: grader.mark_step(step) for step in QUESTIONS}
+    marks = {step: grader.mark_step(step, answers.get(step)) for step in QUESTIONS}
     return Grade({step: marks[step] for step in answers}, grader.mistakes)
 
 
@@ -82,27 +85,23 @@ def _check_distinct_eigenvalues(truth: HandCalculation) -> None:
 
 
 class _Grader:
-    """Marks the steps in order, and remembers what a student may have carried from each."""
+    """Marks the steps in order. The `carried` calculation goes on from the student's mistakes."""
 
-    def __init__(self, truth: HandCalculation, answers: Mapping[str, Answer]) -> None:
+    def __init__(self, truth: HandCalculation, answers: dict[str, Answer]) -> None:
         self.truth = truth
-        self.answers = answers
+        self.carried = HandCalculation(truth.rows, truth.ddof)
         self.mistakes: list[Mistake] = []
-        self.carried_results: dict[str, ExactRows] = {}
-        # For each step, values whose distance from the calculation's own is only rounding.
-        self.true_roundings: dict[str, list[ExactRows]] = {}
-        self.carried_roundings: dict[str, list[ExactRows]] = {}
         numbers = chain.from_iterable(chain.from_iterable(answers.values()))
         self.finest_unit = min((2 * x.tolerance for x in numbers if x.tolerance), default=1)
 
-    def mark_step(self, step: str) -> str:
+    def mark_step(self, step: str, answer: Answer | None) -> str:
         """Return the step's mark."""
-        answer = self.answers.get(step)
-        expected = self.truth.compute_step(step)
+        truth, carried = self.truth, self.carried
+        expected = truth.compute_step(step)
         if not answer:
             if (unit := self.finest_unit) < 1:  # The student may have rounded it on another page.
                 rounded = [[round(x / unit) * Fraction(unit) for x in row] for row in expected]
-                self.true_roundings[step] = [rounded]
+                truth.roundings[step] = [rounded]
             return "blank"
         if list(map(len, answer)) != list(map(len, expected)):
             shape = f"{len(expected)} rows of " if len(expected) > 1 else ""
@@ -110,30 +109,26 @@ class _Grader:
             return "wrong"
 
         written = [[x.value for x in row] for row in answer]
-        if not find_mismatch(step, answer, self.truth, self.true_roundings):
-            self.true_roundings[step] = self.carried_roundings[step] = [written]
+        if not find_mismatch(step, answer, truth):
+            truth.roundings[step] = carried.roundings[step] = [written]
             if self.mistakes:  # It need not be a rounding of what follows from them.
                 self._carry_result(step, answer, written)
             return "correct"
-        carried = replace(self.truth, given=dict(self.carried_results))
-        mistake = find_mismatch(step, answer, carried, self.carried_roundings)
+        mistake = find_mismatch(step, answer, carried)
         if not mistake:
-            self.carried_roundings[step] = [written]
+            carried.roundings[step] = [written]
             return "follows"
-        cause = find_cause(step, answer, carried, self.carried_roundings)
-        self.mistakes.append(replace(mistake, cause=mistake.cause or cause))
+        cause = mistake.cause or find_cause(step, answer, carried)
+        self.mistakes.append(replace(mistake, cause=cause))
         self._carry_result(step, answer, written)
         return "wrong"
 
     def _carry_result(self, step: str, answer: Answer, written: ExactRows) -> None:
-        self.carried_results[step] = written
-        self.carried_roundings[step] = list(_perturb_each_entry(answer, written))
-
-
-def _perturb_each_entry(answer: Answer, written: ExactRows) -> Iterator[ExactRows]:
-    """Yield the values with each moved in turn by its tolerance. More digits may have been kept."""
-    for i, row in enumerate(answer):
-        for j, number in enumerate(row):
-            perturbed = [values[:] for values in written]
-            perturbed[i][j] += number.tolerance
-            yield perturbed
+        """Go on from the written values. More digits may have been kept, so perturb each entry."""
+        self.carried.given[step] = written
+        self.carried.roundings[step] = []
+        for i, row in enumerate(answer):
+            for j, number in enumerate(row):
+                perturbed = [values[:] for values in written]
+                perturbed[i][j] += number.tolerance
+                self.carried.roundings[step].append(perturbed)

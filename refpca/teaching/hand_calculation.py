@@ -1,6 +1,6 @@
 """The textbook's steps as a student takes them: any step may start from a written, wrong value."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
@@ -23,13 +23,15 @@ class HandCalculation:
     """A PCA of `rows`, in which the `given` results replace those of their steps.
 
     Attributes:
+        roundings: for each step, the values that differ from its result only by rounding.
         dropped_equation: the row of (Σ - λI) v = 0 that is left out as redundant, which matters
             if λ is inexact. With None, the eigenvectors come from Σ alone.
     """
 
     rows: ExactRows
     ddof: int
-    given: Mapping[str, ExactRows] = field(default_factory=dict)
+    given: dict[str, ExactRows] = field(default_factory=dict)
+    roundings: dict[str, list[ExactRows]] = field(default_factory=dict)
     dropped_equation: int | None = None
 
     def compute_step(self, step: str) -> ExactRows:

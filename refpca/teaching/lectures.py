@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from math import atan, degrees, dist, sumprod, tan
 from typing import NamedTuple
 
+from .. import plots
 from ..core.types import Matrix, Real, Vector
 from ..decomposition.fields.bands import decorrelate
 from ..decomposition.fields.eof import EOF
@@ -12,25 +13,23 @@ from ..decomposition.pca.estimator import PCA
 from ..exact.berkowitz import charpoly
 from ..linalg.vectors import multiply_matrices, transpose_matrix
 from ..oracle import lecture_data
+from ..plots.geometry import Box, Interval
+from ..plots.raster import compute_color_limit, draw_color_bar, draw_raster
 from ..plots.svg import Figure
 from ..reporting.document import Document
 from ..rotation.varimax import compute_best_angle, varimax
 from ..stats.descriptive import correlation, covariance_matrix, variance
 from ..textbook import factorize_samples
 from .explain import explain
-from .lecture_figures import draw_diamantidis_figures, draw_menke_figures, draw_mobasher_figures
-from .steps import explain_varimax
+from .factor_solution import explain_varimax
+from .worksheet import Worksheet
+
+# A quantity, as the lecture printed it and as it is computed here.
+type Comparison = tuple[str, str, Real | Sequence[Real]]
 
 ILLEGIBLE = "-"
-
-
-class Comparison:
-    """A quantity, as the lecture printed it and as it is computed here."""
-
-    def __init__(self, quantity: str, printed: str, computed: Real | Sequence[Real]) -> None:
-        self.quantity = quantity
-        self.printed = printed
-        self.computed = computed if isinstance(computed, Sequence) else [computed]
+THUMBNAIL_SIDE = 80
+THUMBNAILS_PER_ROW = 5
 
 
 def add_diamantidis_lecture(document: Document) -> None:
@@ -43,85 +42,33 @@ def add_diamantidis_lecture(document: Document) -> None:
     result = decorrelate([x1, x2], ddof=0)
     pca = PCA(ddof=0, solver="charpoly").fit(lecture_data.DIAMANTIDIS).model_
     first, second = pca.components_
-    comparisons = [
-        Comparison("means", ILLEGIBLE, pca.mean_),
-        Comparison("covariance, row 1", "2.96, 1.68", result.covariance[0]),
-        Comparison("covariance, row 2", "1.68, 1.04", result.covariance[1]),
-        Comparison("correlation", "98%", correlation(x1, x2)),
-        Comparison("coefficients of λ², λ, 1", f"1, -4, {ILLEGIBLE}", charpoly(result.covariance)),
-        Comparison("first eigenvalue", ILLEGIBLE, pca.explained_variance_[0]),
-        Comparison("second eigenvalue", "0.065", pca.explained_variance_[1]),
-        Comparison("first vector, v1 / v2", "1.7232", first[0] / first[1]),
-        Comparison("first vector", ILLEGIBLE, first),
-        Comparison("second vector", ILLEGIBLE, second),
-        Comparison("Y1", ILLEGIBLE, _round_values(result.bands[0])),
-        Comparison("Y2", ILLEGIBLE, _round_values(result.bands[1])),
-        Comparison("G Σ Gᵀ off the diagonal", "0", result.covariance_after[0][1]),
+    comparisons: list[Comparison] = [
+        ("means", ILLEGIBLE, pca.mean_),
+        ("covariance, row 1", "2.96, 1.68", result.covariance[0]),
+        ("covariance, row 2", "1.68, 1.04", result.covariance[1]),
+        ("correlation", "98%", correlation(x1, x2)),
+        ("coefficients of λ², λ, 1", f"1, -4, {ILLEGIBLE}", charpoly(result.covariance)),
+        ("first eigenvalue", ILLEGIBLE, pca.explained_variance_[0]),
+        ("second eigenvalue", "0.065", pca.explained_variance_[1]),
+        ("first vector, v1 / v2", "1.7232", first[0] / first[1]),
+        ("first vector", ILLEGIBLE, first),
+        ("second vector", ILLEGIBLE, second),
+        ("Y1", ILLEGIBLE, _round_values(result.bands[0])),
+        ("Y2", ILLEGIBLE, _round_values(result.bands[1])),
+        ("G Σ Gᵀ off the diagonal", "0", result.covariance_after[0][1]),
     ]
-    _add_comparisons(document, comparisons)
-    for remark in (
+    remarks = [
         f'Misprint: the text says "98% correlated", but the data give {correlation(x1, x2):.2%}.',
         f'Misprint: the second variance is {result.shares[1]:.2%} of the total, not "null".',
         'Misprint: the mean is not "the most frequent value". No X1 equals its mean, 3.2.',
         "The data of the Greek appendix's example are lost, so it cannot be rerun.",
-    ):
-        document.add_paragraph(remark)
-
-
-def add_mobasher_lecture(document: Document) -> None:
-    """Add three variables, reduced to one."""
-    rows = lecture_data.MOBASHER
-    document.add_heading("Mobasher, Principal Component Analysis")
-    document.add_paragraph(f"The rows are {rows}. The divisor is n - 1.")
-    pca = PCA().fit(rows).model_
-    scores = [row[0] for row in pca.transform(rows)]
-    comparisons = [
-        Comparison(f"covariance, row {number}", ILLEGIBLE, row)
-        for number, row in enumerate(covariance_matrix(rows), 1)
     ]
-    comparisons += [
-        Comparison("eigenvalues", "73.718, 0.384, 0.298", pca.explained_variance_),
-        Comparison("trace", "74.4", sum(pca.explained_variance_)),
-        Comparison("first vector", ILLEGIBLE, pca.components_[0]),
-        Comparison("scores, k = 1", ILLEGIBLE, _round_values(scores)),
-        Comparison("variance of the scores", "73.718", variance(scores)),
-    ]
-    _add_comparisons(document, comparisons)
-    document.add_paragraph(
-        "Misprint: slide 9 divides by n, but the example by n - 1. With n the first eigenvalue "
-        f"is {PCA(ddof=0).fit(rows).model_.explained_variance_[0]:.3f}."
-    )
+    _add_comparisons(document, comparisons, remarks)
 
 
-def add_menke_lecture(document: Document) -> None:
-    """Add Varimax, a noisy image sequence, and a mixing line."""
-    document.add_heading("Menke, Empirical Orthogonal Functions and Factor Analysis")
-    printed_1 = "45", "1/√2, 0, 1/√2, 0", "0, -1/√2, 0, -1/√2"
-    printed_2 = "26.56", "0.71, 0, 0.71, 0", "0, -0.71, 0, -0.71"
-    end_members = factorize(lecture_data.generate_mixtures(), 2).end_members().factors
-    comparisons = [
-        *_compare_varimax("Example 1", lecture_data.MENKE_1, *printed_1),
-        *_compare_varimax("Example 2", lecture_data.MENKE_2, *printed_2),
-        *_compare_varimax(
-            "Example 2, from its rounded input", lecture_data.MENKE_2_ROUNDED, *printed_2
-        ),
-        *_compare_image_sequence(),
-        Comparison("mixing line: first end member", "f1", end_members[0]),
-        Comparison("  second end member", "f2", end_members[1]),
-    ]
-    _add_comparisons(document, comparisons)
-    product = sumprod(lecture_data.MENKE_1[0], [0.5, -0.5, -0.5, -0.5])
-    angle_1, angle_2 = map(_compute_arctangent_angle, (lecture_data.MENKE_1, lecture_data.MENKE_2))
-    for remark in (
-        "The images and the ternary diagram were pictures. Ours are generated, and the mixtures "
-        f"are of {lecture_data.END_MEMBERS}.",
-        f"Misprint: Example 1 prints t = (½, -½, -½, -½). Then s·t = {product}, not 0: it must be "
-        "(½, -½, ½, -½).",
-        "Misprint: slide 55 prints v with squares. It is v = 2 s t.",
-        f"Misprint: its plain arctangent gives {angle_1:zg}° and {angle_2:zg}°, which are both "
-        "minima. It must be atan2.",
-    ):
-        document.add_paragraph(remark)
+def draw_diamantidis_figures() -> dict[str, Figure]:
+    """Draw the five points with their rotated axes."""
+    return {"axes": plots.principal_axes(lecture_data.DIAMANTIDIS, ["X1", "X2"])}
 
 
 def add_diamantidis_solution(document: Document) -> None:
@@ -131,9 +78,86 @@ def add_diamantidis_solution(document: Document) -> None:
     document.blocks += explain(rows, names=["X1", "X2"], ddof=0).blocks
 
 
+def add_mobasher_lecture(document: Document) -> None:
+    """Add three variables, reduced to one."""
+    rows = lecture_data.MOBASHER
+    document.add_heading("Mobasher, Principal Component Analysis")
+    document.add_paragraph(f"The rows are {rows}. The divisor is n - 1.")
+    pca = PCA().fit(rows).model_
+    scores = [row[0] for row in pca.transform(rows)]
+    comparisons: list[Comparison] = [
+        (f"covariance, row {number}", ILLEGIBLE, row)
+        for number, row in enumerate(covariance_matrix(rows), 1)
+    ]
+    comparisons += [
+        ("eigenvalues", "73.718, 0.384, 0.298", pca.explained_variance_),
+        ("trace", "74.4", sum(pca.explained_variance_)),
+        ("first vector", ILLEGIBLE, pca.components_[0]),
+        ("scores, k = 1", ILLEGIBLE, _round_values(scores)),
+        ("variance of the scores", "73.718", variance(scores)),
+    ]
+    remark = (
+        "Misprint: slide 9 divides by n, but the example by n - 1. With n the first eigenvalue "
+        f"is {PCA(ddof=0).fit(rows).model_.explained_variance_[0]:.3f}."
+    )
+    _add_comparisons(document, comparisons, [remark])
+
+
+def draw_mobasher_figures() -> dict[str, Figure]:
+    """Draw the scree plot."""
+    return {"scree": plots.scree(PCA(1).fit(lecture_data.MOBASHER))}
+
+
 def add_mobasher_solution(document: Document) -> None:
     """Add the worked solution of the three variables."""
     document.blocks += explain(lecture_data.MOBASHER, n_components=1).blocks
+
+
+def add_menke_lecture(document: Document) -> None:
+    """Add Varimax, a noisy image sequence, and a mixing line."""
+    document.add_heading("Menke, Empirical Orthogonal Functions and Factor Analysis")
+    printed_1 = "45", "1/√2, 0, 1/√2, 0", "0, -1/√2, 0, -1/√2"
+    printed_2 = "26.56", "0.71, 0, 0.71, 0", "0, -0.71, 0, -0.71"
+    end_members = factorize(lecture_data.generate_mixtures(), 2).end_members().factors
+    comparisons: list[Comparison] = [
+        *_compare_varimax("Example 1", lecture_data.MENKE_1, *printed_1),
+        *_compare_varimax("Example 2", lecture_data.MENKE_2, *printed_2),
+        *_compare_varimax(
+            "Example 2, from its rounded input", lecture_data.MENKE_2_ROUNDED, *printed_2
+        ),
+        *_compare_image_sequence(),
+        ("mixing line: first end member", "f1", end_members[0]),
+        ("  second end member", "f2", end_members[1]),
+    ]
+    product = sumprod(lecture_data.MENKE_1[0], [0.5, -0.5, -0.5, -0.5])
+    angle_1, angle_2 = map(_compute_arctangent_angle, (lecture_data.MENKE_1, lecture_data.MENKE_2))
+    remarks = [
+        "The images and the ternary diagram were pictures. Ours are generated, and the mixtures "
+        f"are of {lecture_data.END_MEMBERS}.",
+        f"Misprint: Example 1 prints t = (½, -½, -½, -½). Then s·t = {product}, not 0: it must be "
+        "(½, -½, ½, -½).",
+        "Misprint: slide 55 prints v with squares. It is v = 2 s t.",
+        f"Misprint: its plain arctangent gives {angle_1:zg}° and {angle_2:zg}°, which are both "
+        "minima. It must be atan2.",
+    ]
+    _add_comparisons(document, comparisons, remarks)
+
+
+def draw_menke_figures() -> dict[str, Figure]:
+    """Draw the EOFs of a noisy image sequence, the mixing line, and both Varimax curves."""
+    _, images = lecture_data.generate_image_sequence()
+    eof = EOF(3, center=False).fit(images)
+    mixtures = lecture_data.generate_mixtures()
+    return {
+        "images": _draw_image_sequence(images),
+        "scree": plots.scree(eof),
+        "patterns": plots.patterns(eof),
+        "amplitudes": plots.amplitudes(eof),
+        "denoising": plots.reconstruction(eof, images),
+        "mixing-line": plots.ternary(mixtures, factorize(mixtures, 2).end_members().factors),
+        "varimax-1": plots.criterion(lecture_data.MENKE_1, normalize=False),
+        "varimax-2": plots.criterion(lecture_data.MENKE_2, normalize=False),
+    }
 
 
 def add_menke_solutions(document: Document) -> None:
@@ -145,8 +169,10 @@ def add_menke_solutions(document: Document) -> None:
     factors = transpose_matrix(factorize_samples(mixtures, 2)[1])
     t = multiply_matrices(lecture_data.END_MEMBERS, factors)
     document.blocks += explain(mixtures, analysis="factors", names="ABC", transform=t).blocks
+    sheet = Worksheet()
     for number, example in enumerate([lecture_data.MENKE_1, lecture_data.MENKE_2], 1):
-        explain_varimax(document, example, normalize=False, title=f"Varimax, Example {number}")
+        explain_varimax(sheet, example, normalize=False, title=f"Varimax, Example {number}")
+    document.blocks += sheet.blocks
 
 
 class Lecture(NamedTuple):
@@ -171,11 +197,9 @@ def _compare_varimax(
 ) -> list[Comparison]:
     s, t = varimax(factors, normalize=False).factors
     return [
-        Comparison(
-            f"{name}: θ", printed_angle, degrees(compute_best_angle(factors[0], factors[1]))
-        ),
-        Comparison("  s'", printed_s, _round_values(s)),
-        Comparison("  t'", printed_t, _round_values(t)),
+        (f"{name}: θ", printed_angle, degrees(compute_best_angle(factors[0], factors[1]))),
+        ("  s'", printed_s, _round_values(s)),
+        ("  t'", printed_t, _round_values(t)),
     ]
 
 
@@ -186,8 +210,8 @@ def _compare_image_sequence() -> list[Comparison]:
     noise_before = dist(_flatten_frames(noisy), clean_cells)
     noise_after = dist(_flatten_frames(eof.reconstruct()), clean_cells)
     return [
-        Comparison("images: important patterns", "3", eof.n_significant_),
-        Comparison("  noise left by 3 patterns", "reduced", round(noise_after / noise_before, 2)),
+        ("images: important patterns", "3", eof.n_significant_),
+        ("  noise left by 3 patterns", "reduced", round(noise_after / noise_before, 2)),
     ]
 
 
@@ -196,13 +220,15 @@ def _compute_arctangent_angle(factors: Matrix) -> float:
     return round(degrees(atan(tan(4 * compute_best_angle(factors[0], factors[1])))) / 4, 1)
 
 
-def _add_comparisons(document: Document, comparisons: list[Comparison]) -> None:
+def _add_comparisons(document: Document, comparisons: list[Comparison], remarks: list[str]) -> None:
     rows = []
-    for comparison in comparisons:
-        computed = ", ".join(f"{round(float(x), 12):z.9g}" for x in comparison.computed)
-        rows.append([comparison.quantity, comparison.printed, computed])
+    for quantity, printed, computed in comparisons:
+        values = computed if isinstance(computed, Sequence) else [computed]
+        rows.append([quantity, printed, ", ".join(f"{round(float(x), 12):z.9g}" for x in values)])
     document.add_paragraph("A dash marks a value that is not legible in the text of the slides.")
     document.add_table(["", "lecture", "refpca"], rows)
+    for remark in remarks:
+        document.add_paragraph(remark)
 
 
 def _round_values(values: Vector) -> Vector:
@@ -211,3 +237,17 @@ def _round_values(values: Vector) -> Vector:
 
 def _flatten_frames(frames: list[Matrix]) -> Vector:
     return [cell for frame in frames for row in frame for cell in row]
+
+
+def _draw_image_sequence(images: list[Matrix]) -> Figure:
+    figure = Figure("The image sequence")
+    limit = compute_color_limit([_flatten_frames(images)])
+    for index, image in enumerate(images):
+        row, column = divmod(index, THUMBNAILS_PER_ROW)
+        left, top = 14 + column * (THUMBNAIL_SIDE + 12), 56 + row * (THUMBNAIL_SIDE + 26)
+        box = Box(left, top, THUMBNAIL_SIDE, THUMBNAIL_SIDE)
+        draw_raster(figure, box, image, Interval(-limit, limit))
+        figure.draw_box(box)
+        figure.draw_text((left + THUMBNAIL_SIDE / 2, top - 5), f"frame {index}")
+    draw_color_bar(figure, Box(figure.width + 8, 56, 12, 186), limit, "value")
+    return figure

@@ -1,6 +1,6 @@
 """Comparing one written step with a calculation, and naming the mistake in it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -13,8 +13,6 @@ from .hand_calculation import ExactRows, HandCalculation
 
 FLOAT_TOLERANCE = Fraction(1, 10**11)  # Relative to a step's largest value, which may be a float.
 SIGN_FREE_STEPS = ("characteristic_polynomial", "eigenvectors", "scores")
-
-type Roundings = Mapping[str, list[ExactRows]]  # Values that earlier steps may have been given.
 
 
 @dataclass(frozen=True)
@@ -37,9 +35,7 @@ class Mistake:
         return f"{text}. Cause: {self.cause}." if self.cause else f"{text}."
 
 
-def find_mismatch(
-    step: str, answer: Answer, calculation: HandCalculation, roundings: Roundings
-) -> Mistake | None:
+def find_mismatch(step: str, answer: Answer, calculation: HandCalculation) -> Mistake | None:
     """Return the first entry of the answer that no way of doing the calculation accounts for."""
     methods: list[int | None] = [None]
     if step in ("eigenvectors", "scores"):
@@ -48,7 +44,7 @@ def find_mismatch(
     for method in methods:
         with suppress(ArithmeticError):
             variant = replace(calculation, dropped_equation=method)
-            estimates.append(_estimate_result(step, variant, roundings))
+            estimates.append(_estimate_result(step, variant))
     if not estimates:
         return Mistake(step, "the earlier mistakes leave no real result")
 
@@ -65,13 +61,12 @@ def find_mismatch(
     return None
 
 
-def _estimate_result(
-    step: str, calculation: HandCalculation, roundings: Roundings
-) -> tuple[ExactRows, ExactRows]:
+def _estimate_result(step: str, calculation: HandCalculation) -> tuple[ExactRows, ExactRows]:
     """Return the step's vectors, and how far the roundings together can move each entry."""
     expected = _split_vectors(step, calculation.compute_step(step))
     float_error = FLOAT_TOLERANCE * max(map(abs, chain.from_iterable(expected)))
     allowances = [[float_error] * len(vector) for vector in expected]
+    roundings = calculation.roundings
     changes = [{key: rounded} for key, values in roundings.items() for rounded in values]
     changes.append({key: values[0] for key, values in roundings.items() if len(values) == 1})
     for change in changes:
@@ -99,7 +94,7 @@ def _split_vectors[T](step: str, rows: list[list[T]]) -> list[list[T]]:
     return _transpose_rows(rows) if step == "scores" else rows
 
 
-def _transpose_rows[T](rows: Sequence[Sequence[T]]) -> list[list[T]]:
+def _transpose_rows[T](rows: list[list[T]]) -> list[list[T]]:
     return [list(column) for column in zip(*rows)]
 
 
@@ -108,23 +103,19 @@ def _align_sign(step: str, vector: list[Fraction], target: list[Fraction]) -> li
     return [-x for x in vector] if is_opposed and step in SIGN_FREE_STEPS else vector
 
 
-def find_cause(
-    step: str, answer: Answer, calculation: HandCalculation, roundings: Roundings
-) -> str | None:
+def find_cause(step: str, answer: Answer, calculation: HandCalculation) -> str | None:
     """Return the usual mistake that would explain a wrong answer, if there is one."""
     for cause, repaired in _generate_repairs(step, answer, calculation):
-        if not find_mismatch(step, repaired, calculation, roundings):
+        if not find_mismatch(step, repaired, calculation):
             return cause
     given = {**calculation.given, "mean": [[Fraction(0)] * len(calculation.rows[0])]}
+    roundings = {key: values for key, values in calculation.roundings.items() if key != "mean"}
     if step == "scores":  # The vectors are still those of the centered data.
         given["covariance"] = calculation.compute_step("covariance")
-    elif step == "mean" or roundings.keys() - {"mean"}:  # It would have shown in an earlier step.
+    elif step == "mean" or roundings:  # It would have shown in an earlier step.
         return None
-    later_roundings = {key: values for key, values in roundings.items() if key != "mean"}
-    uncentered = replace(calculation, given=given)
-    if not find_mismatch(step, answer, uncentered, later_roundings):
-        return "the data were not centered"
-    return None
+    uncentered = replace(calculation, given=given, roundings=roundings)
+    return None if find_mismatch(step, answer, uncentered) else "the data were not centered"
 
 
 def _generate_repairs(

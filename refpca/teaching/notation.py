@@ -1,8 +1,18 @@
-"""Conversion of a formula from plain text, in which it is written once, to LaTeX and MathML."""
+"""Formulas. Each is written once, as plain text, and converted to LaTeX and MathML on demand."""
 
 import re
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
 from typing import NamedTuple
 
+from ..exact.decimals import make_decimal_context
+from ..reporting.blocks import Block
+from ..reporting.formatting import align_columns
+
+MAX_SHOWN = 8  # Rows or columns of a matrix, or terms of a polynomial.
+MAX_DECIMAL_DIGITS = 15
+MAX_FRACTION_PART = 10**24
 TERM_PATTERN = re.compile(
     r"""(?: (?P<numerator>\d+) / (?P<denominator>\d+)
           | (?P<number>\d+ (?:\.\d+)?) (?: e (?P<exponent>[+-]\d+) )?
@@ -22,6 +32,9 @@ TYPOGRAPHIC_FORMS = {"-": "−", "...": "…", "'": "′", "ᵀ": "T", "²": "2"
 DELIMITER_ATTRIBUTES = ' stretchy="false" lspace="0" rspace="0"'
 # Borders stand for the brackets, since a browser can stretch those only with a mathematical font.
 MATRIX_STYLE = "border-inline: 1px solid; border-radius: .45em; padding: .15em"
+# Styles are inline, because a notebook shows the fragment without our style sheet.
+FORMULA_STYLE = "overflow: auto hidden; margin: .6em; padding: .3em"
+MATH_STYLE = "width: max-content; font-family: math, 'DejaVu Math TeX Gyre'"
 
 
 class Notation(NamedTuple):
@@ -29,6 +42,32 @@ class Notation(NamedTuple):
 
     latex: str
     mathml: str
+
+
+class Formula(Block):
+    """A displayed expression, followed by a matrix of any `cells`. It never holds a user's text."""
+
+    def __init__(self, text: str, cells: Sequence[list[str]] = ()) -> None:
+        self.text = text
+        self.cells = list(cells)
+
+    def render_text(self) -> str:
+        text = "    " + self.text.replace(";", ", ")
+        indentation = "\n" + " " * len(text)
+        lines = align_columns(self.cells, has_labels=False)
+        return text + indentation.join(f" [ {line} ]" for line in lines)
+
+    def render_html(self) -> str:
+        mathml = "".join(part.mathml for part in self._convert_parts())
+        formula = f'<math display="block" style="{MATH_STYLE}">{mathml}</math>'
+        return f'<div style="{FORMULA_STYLE}">{formula}</div>'
+
+    def render_markdown(self) -> str:
+        return f"$$\n{' '.join(part.latex for part in self._convert_parts())}\n$$"
+
+    def _convert_parts(self) -> list[Notation]:
+        expression = convert_expression(self.text)
+        return [expression, _convert_matrix(self.cells)] if self.cells else [expression]
 
 
 def convert_expression(text: str) -> Notation:
@@ -44,17 +83,12 @@ def convert_expression(text: str) -> Notation:
     return Notation(" ".join(latex_terms), f"<mrow>{''.join(elements)}</mrow>")
 
 
-def convert_matrix(cells: list[list[str]]) -> Notation:
-    """Return a matrix of plain expressions in both notations."""
+def _convert_matrix(cells: list[list[str]]) -> Notation:
     rows = [list(map(convert_expression, row)) for row in cells]
     latex = r" \\ ".join(" & ".join(cell.latex for cell in row) for row in rows)
-    mathml = "</mtr><mtr>".join(
-        "".join(f"<mtd>{cell.mathml}</mtd>" for cell in row) for row in rows
-    )
-    return Notation(
-        rf"\begin{{bmatrix}} {latex} \end{{bmatrix}}",
-        f'<mtable style="{MATRIX_STYLE}"><mtr>{mathml}</mtr></mtable>',
-    )
+    mathml_rows = ["".join(f"<mtd>{cell.mathml}</mtd>" for cell in row) for row in rows]
+    mathml = f'<mtable style="{MATRIX_STYLE}"><mtr>{"</mtr><mtr>".join(mathml_rows)}</mtr></mtable>'
+    return Notation(rf"\begin{{bmatrix}} {latex} \end{{bmatrix}}", mathml)
 
 
 def _convert_term(term: re.Match[str]) -> Notation:
@@ -80,18 +114,14 @@ def _convert_base(term: re.Match[str]) -> Notation:
             return Notation(number, f"<mn>{number}</mn>")
         exponent = str(int(term["exponent"]))
         power = f"<msup><mn>10</mn><mn>{exponent.replace('-', '−')}</mn></msup>"
-        return Notation(
-            rf"{number} \times 10^{{{exponent}}}", f"<mn>{number}</mn><mo>×</mo>{power}"
-        )
+        mathml = f"<mn>{number}</mn><mo>×</mo>{power}"
+        return Notation(rf"{number} \times 10^{{{exponent}}}", mathml)
     if name := term["function"]:
         mathml = f'<mo lspace=".17em" rspace=".17em">{name}</mo>'
         return Notation(rf"\operatorname{{{name}}}", mathml)
     if letter := term["letter"]:
         return Notation(LATEX_COMMANDS.get(letter, letter), f"<mi>{letter}</mi>")
-    return _convert_operator(term)
 
-
-def _convert_operator(term: re.Match[str]) -> Notation:
     operator = TYPOGRAPHIC_FORMS.get(term["operator"], term["operator"])
     latex = LATEX_COMMANDS.get(operator, operator)
     if operator == ";":
@@ -101,3 +131,47 @@ def _convert_operator(term: re.Match[str]) -> Notation:
     is_sign = operator == "−" and not term.string.startswith(" ", term.end())
     attributes = DELIMITER_ATTRIBUTES if is_sign or operator in "()‖" else ""
     return Notation(latex, f"<mo{attributes}>{operator}</mo>")
+
+
+def format_equation(coefficients: Sequence[Fraction]) -> str:
+    """Return "= polynomial in λ = 0", starting with ≈ if a coefficient is too long to print.
+
+    >>> format_equation([Fraction(1), Fraction(-4, 3), Fraction(32, 125)])
+    '= λ^2 - (4/3) λ + 0.256 = 0'
+    """
+    relation = "="
+    terms = []
+    for power, coefficient in zip(reversed(range(len(coefficients))), coefficients):
+        if not coefficient:
+            continue
+        magnitude = _format_exactly(abs(coefficient))
+        if magnitude is None:
+            relation = "≈"
+            magnitude = f"{_round_to_decimal(abs(coefficient), 10):g}"
+        sign = "-" if coefficient < 0 else "+"
+        terms.append(f"{sign} {_format_monomial(magnitude, power)}")
+    if len(terms) > MAX_SHOWN:
+        terms = [*terms[:4], "+ ...", terms[-1]]
+    return f"{relation} {' '.join(terms).removeprefix('+ ')} = 0"
+
+
+def _format_monomial(coefficient: str, power: int) -> str:
+    if power == 0:
+        return coefficient
+    variable = "λ" if power == 1 else f"λ^{power}"
+    if coefficient == "1":
+        return variable
+    return f"({coefficient}) {variable}" if "/" in coefficient else f"{coefficient} {variable}"
+
+
+def _format_exactly(value: Fraction) -> str | None:
+    """Return a positive value as a short decimal or a short fraction, or None if it is neither."""
+    decimal = _round_to_decimal(value, MAX_DECIMAL_DIGITS)
+    if decimal == value:
+        return f"{decimal:f}" if abs(decimal.adjusted()) < MAX_DECIMAL_DIGITS else f"{decimal:e}"
+    return str(value) if max(value.as_integer_ratio()) < MAX_FRACTION_PART else None
+
+
+def _round_to_decimal(value: Fraction, digit_count: int) -> Decimal:
+    context = make_decimal_context(digit_count)
+    return context.divide(Decimal(value.numerator), Decimal(value.denominator))

@@ -1,20 +1,20 @@
 from refpca.reporting.document import Document
+from refpca.teaching.worksheet import Worksheet
 
 HOSTILE_TEXT = "<b>|*x*\x1b[2J&"
 
 
 def build_document():
-    document = Document().add_heading("Title").add_paragraph(HOSTILE_TEXT)
+    document = Worksheet().start_step("Title").add_paragraph(HOSTILE_TEXT)
     document.add_table(["name", "value"], [[HOSTILE_TEXT, 1 / 3]])
-    return document.add_formula("x^2", "x^{2}", "<msup><mi>x</mi><mn>2</mn></msup>").add_figure(
-        "<svg/>"
-    )
+    document.add_formula("x^2")
+    return document.add_figure("<svg/>")
 
 
 def test_text_has_no_control_characters_and_no_figure():
     lines = build_document().text().splitlines()
     assert lines[:4] == ["Title", "-----", "", "<b>|*x* [2J&"]
-    assert lines[-3:] == ["<b>|*x* [2J&  0.3333333", "", "x^2"]
+    assert lines[-3:] == ["<b>|*x* [2J&  0.3333333", "", "    x^2"]
 
 
 def test_html_escapes_text_and_embeds_the_figure():
@@ -35,5 +35,5 @@ def test_a_long_table_keeps_its_first_and_last_rows():
 def test_notebook_gets_text_and_html_with_mathml():
     document = build_document()
     assert repr(document) == document.text()
-    assert "<msup><mi>x</mi><mn>2</mn></msup></math>" in document._repr_html_()
+    assert "<msup><mi>x</mi><mtext>2</mtext></msup></mrow></math>" in document._repr_html_()
     assert "mathjax_ignore" in document._repr_html_()

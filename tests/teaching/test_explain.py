@@ -9,8 +9,10 @@ from pytest import approx
 
 import refpca
 from refpca.core.errors import ParameterError, SizeLimitError
-from refpca.reporting.blocks import Formula, Heading, SourceReference, TableBlock
+from refpca.reporting.blocks import Heading, TableBlock
 from refpca.teaching.explain import explain
+from refpca.teaching.notation import Formula
+from refpca.teaching.worksheet import SourceReference
 
 FILES = {"t.csv": "x,y\n1,2\n2,3\n4,4\n3,4\n6,5\n"}
 
@@ -140,10 +142,12 @@ def test_html_has_the_numbers_of_the_text_as_mathml(options):
     formulas = [block for block in document.blocks if isinstance(block, Formula)]
     for formula, element in zip(formulas, page.iter("math"), strict=True):
         mathml_text = " ".join(element.itertext())
-        expected = re.findall(r"\d+\.\d+", formula.text)
+        expected = re.findall(r"\d+\.\d+", formula.render_text())
         assert re.findall(r"\d+\.\d+", mathml_text) == expected
-        assert mathml_text.count("−") == formula.text.count("-") + formula.text.count("⁻")
-        assert formula.latex.isascii()
+        assert mathml_text.count("−") == formula.render_text().count(
+            "-"
+        ) + formula.render_text().count("⁻")
+        assert formula.render_markdown().isascii()
 
 
 @each_kind

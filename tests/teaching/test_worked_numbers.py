@@ -8,8 +8,9 @@ import pytest
 from mpmath import matrix
 from pytest import approx
 
-from refpca.reporting.blocks import Formula, TableBlock
+from refpca.reporting.blocks import TableBlock
 from refpca.teaching.explain import explain
+from refpca.teaching.notation import Formula
 
 NUMBER = r"-?\d[\d.]*(?:e[-+]\d+)?"
 each_seed = pytest.mark.parametrize("seed", range(3))
@@ -29,7 +30,7 @@ class PrintedValues:
         self.tables = [block for block in document.blocks if isinstance(block, TableBlock)]
         for block in document.blocks:
             if isinstance(block, Formula):
-                for equation in block.text.split(",  "):
+                for equation in block.render_text().split(",  "):
                     name, *_, value = equation.split(" = ")
                     rows = [list(map(float, re.findall(NUMBER, x))) for x in value.splitlines()]
                     self.values.setdefault(name.strip(), []).append(rows)
