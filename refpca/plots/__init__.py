@@ -1,4 +1,8 @@
-"""SVG figures. Each function returns a `Figure`, which Jupyter shows and `save` writes."""
+"""SVG figures. Each function returns a `Figure`, which Jupyter shows and `save` writes.
+
+Each raises ValueError if an argument has the wrong type, a value or an index is invalid, or a
+shape or a number of names does not match.
+"""
 
 __lazy_modules__ = [
     "refpca.plots.fields",
@@ -11,7 +15,6 @@ __lazy_modules__ = [
     "refpca.plots.svg",
     "refpca.plots.triangle",
     "refpca.plots.variables",
-    "refpca.plots.varimax_curve",
 ]
 
 from .fields import amplitudes, patterns, reconstruction
@@ -23,8 +26,7 @@ from .samples import biplot, principal_axes, scores
 from .spectra import draw_cross_validation, draw_parallel_analysis, scree
 from .svg import Figure
 from .triangle import ternary
-from .variables import draw_correlation_circle, draw_loading_curves
-from .varimax_curve import criterion
+from .variables import criterion, draw_correlation_circle, draw_loading_curves
 
 __all__ = [
     "Figure",

@@ -3,24 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from math import atan2, cos, dist, sin, sqrt
-from typing import NamedTuple
 
 from .colors import FOREGROUND, GRAY
 from .geometry import Box, Point, interpolate_points
-from .svg import Anchor, Figure, estimate_text_width, truncate_text
+from .svg import DASHED, Anchor, Figure, estimate_text_width, truncate_text
+
+type LabelPosition = tuple[Point, Box]  # The end of any leader line, and the box of the label.
 
 LABEL_HEIGHT = 14
 DISTANCES = range(7, 200, 12)  # From a point to its label, in the order that they are tried.
 MAX_PREFERRED_DISTANCE = 45
 MAX_OBSTACLE_POINTS = 300
 ANGLE_OFFSETS = (0, 0.6, -0.6, 1.2, -1.2, 1.8, -1.8, 2.5, -2.5)  # From the preferred direction.
-
-
-class LabelPosition(NamedTuple):
-    """The `box` of a label, and the `contact` point where a leader line would end."""
-
-    contact: Point
-    box: Box
 
 
 class Annotator:
@@ -72,10 +66,11 @@ class Annotator:
             direction = atan2(point[1] - origin[1], point[0] - origin[0])
             candidates = _generate_positions(point, direction, estimate_text_width(text))
             if position := self._select_position(candidates, point, points):
-                self.obstacles.append(position.box)
-                if dist(point, position.contact) > DISTANCES[0] + 1:
-                    self.figure.draw_line([point, position.contact], color, 0.8, dashed=True)
-                baseline = position.box.center[0], position.box.bottom - 3
+                contact, box = position
+                self.obstacles.append(box)
+                if dist(point, contact) > DISTANCES[0] + 1:
+                    self.figure.draw_line([point, contact], color, 0.8, dash_pattern=DASHED)
+                baseline = box.center[0], box.bottom - 3
                 self.figure.draw_text(baseline, text, color=color, outlined=True)
 
     def _select_position(
@@ -83,15 +78,14 @@ class Annotator:
     ) -> LabelPosition | None:
         """Return the first free position, or a nearby one that no other point is closer to."""
         first_free = None
-        for position in candidates:
-            distance = dist(position.contact, point)
+        for contact, box in candidates:
+            distance = dist(contact, point)
             if first_free and distance > MAX_PREFERRED_DISTANCE:
                 break
-            box = position.box
             if self.bounds.contains_box(box) and not box.has_overlap(self.obstacles):
-                if all(distance <= dist(position.contact, other) for other in all_points):
-                    return position
-                first_free = first_free or position
+                if all(distance <= dist(contact, other) for other in all_points):
+                    return contact, box
+                first_free = first_free or (contact, box)
         return first_free
 
 
@@ -137,4 +131,4 @@ def _generate_positions(point: Point, direction: float, width: float) -> Iterato
             center_x = x + width / 2 * max(-1, min(1, 3 * dx))
             center_y = y + LABEL_HEIGHT / 2 * dy
             box = Box(center_x - width / 2, center_y - LABEL_HEIGHT / 2, width, LABEL_HEIGHT)
-            yield LabelPosition((x, y), box)
+            yield (x, y), box

@@ -1,24 +1,57 @@
-"""Conversion and validation of the arguments that several figures share."""
+"""Conversion and validation of the arguments that several figures share, and texts on a model."""
 
+__lazy_modules__ = [  # `explain` needs only `convert_names`.
+    "refpca.decomposition.model",
+    "refpca.decomposition.pca.estimator",
+    "refpca.plots.svg",
+]
+
+from collections.abc import Sequence
+from itertools import islice
+
+from ..core.containers import open_container
 from ..core.conversion import convert_series
 from ..core.errors import DataError, ParameterError
 from ..core.parameters import validate_indices
-from ..core.types import Parameter, Vector, VectorLike
+from ..core.types import Label, Parameter, Vector, VectorLike
 from ..decomposition.model import PCAModel
 from ..decomposition.pca.estimator import PCA
-from ..reporting.formatting import OVERLAP_NOTE, has_negative_share
-from .names import convert_names
+from ..reporting.formatting import OVERLAP_NOTE, has_negative_share, make_numbered_names
 from .svg import Figure
+
+
+def convert_texts(texts: VectorLike, name: str, count: int) -> list[str]:
+    """Return `count` names or labels as strings. A string stands for its characters."""
+    container = open_container(list(texts) if isinstance(texts, str) else texts, name)
+    if len(container.shape) > 1:
+        raise DataError(name, f"expected 1 dimension, but the shape is {container.shape}")
+    entries = list(islice(container.items, count + 1))
+    if len(entries) != count:
+        actual_count = len(entries) if len(entries) < count else "more"
+        raise DataError(name, f"expected {count} entries; got {actual_count}")
+    return list(map(str, entries))
+
+
+def convert_names(
+    names: VectorLike,
+    count: int,
+    default_names: Sequence[Label] | None = None,
+    prefix: str = "V",
+    name: str = "names",
+) -> list[str]:
+    """Return `names`, or else the data's own labels, or else prefix1, prefix2, ..."""
+    if names is not None:
+        return convert_texts(names, name, count)
+    if default_names and list(default_names) != list(range(count)):  # Not pandas's placeholders.
+        return list(map(str, default_names))
+    return make_numbered_names(prefix, count)
 
 
 def get_model(model: PCA | PCAModel) -> PCAModel:
     """Return the fitted model of a PCA, or the model itself."""
-    match model:
-        case PCAModel():
-            return model
-        case PCA():
-            return model.model_
-    raise ParameterError("model", "a PCA, or a rotated or loaded model", type(model))
+    if not isinstance(model, PCA | PCAModel):
+        raise ParameterError("model", "a PCA, or a rotated or loaded model", type(model))
+    return model.model_ if isinstance(model, PCA) else model
 
 
 def convert_variable_names(model: PCAModel, names: VectorLike) -> list[str]:

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..core.types import Matrix
-from .axes import Axes, compute_left_margin
+from ..core.types import Matrix, Vector
+from .axes import Axes, Tick, compute_horizontal_ticks, compute_left_margin, compute_name_ticks
 from .colors import PALE_BLUE, PALETTE
 from .geometry import Box, Interval, enclose_values
-from .markers import DASH_PATTERNS, LineStyle
-from .svg import CONTENT_TOP, Figure
-from .ticks import Tick, compute_horizontal_ticks, compute_name_ticks
+from .raster import compute_color_limit
+from .svg import CONTENT_TOP, DASH_PATTERNS, Figure, LineStyle
 
 PANEL_WIDTH = 640
 PANEL_GAP = 16
@@ -80,3 +79,12 @@ def draw_curve_panels(
         axes.draw_legend(dict(zip(panel.names, styles)))
         panel_axes.append(axes)
     return panel_axes
+
+
+def draw_signed_curves(
+    figure: Figure, axis: HorizontalAxis, curves: dict[str, Vector], height: float
+) -> list[Axes]:
+    """Draw each labeled curve in its own panel, all on one scale that is symmetric about 0."""
+    limit = compute_color_limit(curves.values())
+    panels = [CurvePanel(label, [y], extra_values=(-limit, limit)) for label, y in curves.items()]
+    return draw_curve_panels(figure, axis, panels, height)

@@ -11,15 +11,10 @@ from ..core.types import ArrayLike, Vector, VectorLike
 from ..decomposition.fields.eof import EOF
 from ..decomposition.fields.eof_model import EOFModel
 from ..decomposition.resampling.result import Bootstrap
-from .arguments import (
-    add_overlap_caption,
-    format_component_label,
-    format_model_title,
-)
-from .curves import CurvePanel, draw_curve_panels
+from .arguments import add_overlap_caption, format_component_label, format_model_title
+from .curves import draw_signed_curves
 from .intervals import add_unstable_caption, check_bootstrap, describe_intervals
 from .maps import FieldSet, draw_fields
-from .raster import compute_color_limit
 from .svg import Figure, estimate_text_width, truncate_text
 from .times import format_frame_time, make_time_axis
 
@@ -47,9 +42,6 @@ def patterns(
         maps: "covariance" or "correlation", to draw those maps in place of the patterns.
         units: those of the field, for the key of covariance maps.
         bootstrap: that of these EOFs. Dots then mark the cells whose interval includes 0.
-
-    Raises:
-        ValueError: if a parameter is invalid, or the coordinates do not match the frames.
     """
     model = _get_eof_model(eof)
     match maps:
@@ -103,7 +95,7 @@ def reconstruction(
         frame: the index of the frame. A negative one counts from the end.
         times: as for `amplitudes`, to name the frame.
 
-    The other arguments and the errors are those of `patterns`.
+    The other arguments are those of `patterns`.
     """
     model = _get_eof_model(eof)
     layout = model.field.mask.layout
@@ -134,20 +126,13 @@ def amplitudes(
         times: a number or a date for each frame; by default, its index. A date is an ISO string,
             or one of `datetime`, NumPy, pandas or cftime.
         units: those of the field, unless its cells were scaled.
-
-    Raises:
-        ValueError: if `count` is not positive, or `times` does not match the frames.
     """
     model = _get_eof_model(eof)
-    series = list(map(list, islice(zip(*model.amplitudes_), validate_integer("count", count, 1))))
+    series = islice(zip(*model.amplitudes_), validate_integer("count", count, 1))
+    curves = {_append_units(f"EOF{k}", units): list(y) for k, y in enumerate(series, 1)}
     axis = make_time_axis(times, len(model.amplitudes_))
-    limit = compute_color_limit(series)
-    panels = [
-        CurvePanel(_append_units(f"EOF{number}", units), [values], extra_values=(-limit, limit))
-        for number, values in enumerate(series, 1)
-    ]
     figure = Figure(format_model_title("EOF amplitudes", model.pca_model))
-    draw_curve_panels(figure, axis, panels, max(110, estimate_text_width(panels[-1].label)))
+    draw_signed_curves(figure, axis, curves, max(110, *map(estimate_text_width, curves)))
     return figure
 
 
@@ -156,12 +141,9 @@ def _append_units(quantity: str, units: str | None) -> str:
 
 
 def _get_eof_model(eof: EOF | EOFModel) -> EOFModel:
-    match eof:
-        case EOFModel():
-            return eof
-        case EOF():
-            return eof.model_
-    raise ParameterError("eof", "a fitted or rotated EOF", type(eof))
+    if not isinstance(eof, EOF | EOFModel):
+        raise ParameterError("eof", "a fitted or rotated EOF", type(eof))
+    return eof.model_ if isinstance(eof, EOF) else eof
 
 
 def _flatten_frame(frame: ArrayLike) -> Vector:

@@ -3,7 +3,6 @@
 __lazy_modules__ = ["refpca.decomposition.mixtures.factorization"]
 
 from math import floor, log10
-from typing import NamedTuple
 
 from ..core.conversion import convert_table
 from ..core.errors import ParameterError
@@ -14,36 +13,28 @@ from ..decomposition.model import PCAModel
 from ..decomposition.pca.estimator import PCA
 from ..linalg.vectors import transpose_matrix
 from ..reporting.formatting import make_numbered_names
-from .arguments import convert_variable_names, format_model_title, get_model, is_oblique
+from .arguments import (
+    convert_names,
+    convert_variable_names,
+    format_model_title,
+    get_model,
+    is_oblique,
+)
+from .axes import format_number
 from .colors import DARK_CELL_RATIO, FOREGROUND
 from .curves import CurvePanel, draw_curve_panels, make_variable_axis
 from .geometry import Box, Interval
-from .names import convert_names
 from .raster import compute_color_limit, draw_color_bar, draw_raster
 from .svg import Figure, estimate_text_width, truncate_text
-from .ticks import format_number
 
 MAX_HEAT_MAP_VARIABLES = 100
 MAX_VECTORS = 10
 
 
-class VectorPanel(NamedTuple):
-    """k vectors of p entries, with their names, under a heading that may be empty."""
-
-    heading: str
-    vectors: Matrix
-    names: list[str]
-
-
 def loadings(model: PCA | PCAModel, names: VectorLike = None) -> Figure:
     """Draw the loadings before and after a rotation. Of an oblique one, the pattern is drawn.
 
-    Args:
-        model: a rotated model, or a PCA or loaded model, which is then rotated by varimax.
-        names: the p variables' names; by default, the model's own.
-
-    Raises:
-        ValueError: if the number of names is not p.
+    A model without a rotation is rotated by varimax. `names` are as for `biplot`.
     """
     model = get_model(model)
     variable_names = convert_variable_names(model, names)
@@ -51,8 +42,8 @@ def loadings(model: PCA | PCAModel, names: VectorLike = None) -> Figure:
     before = after.unrotated_
     heading = "after (pattern)" if is_oblique(after) else "after"
     panels = [
-        VectorPanel("before", before.loadings_, before.get_feature_names_out()),
-        VectorPanel(heading, after.loadings_, after.get_feature_names_out()),
+        CurvePanel("before", before.loadings_, before.get_feature_names_out()),
+        CurvePanel(heading, after.loadings_, after.get_feature_names_out()),
     ]
     title = format_model_title("Loadings before and", after)
     return _draw_vector_panels(title, panels, variable_names, "loading")
@@ -69,63 +60,50 @@ def draw_loading_heat_map(
 
     `names` are those of the p variables, and `factor_names` those of the k factors. By default
     they are the table's own labels, or V1, V2, ... and F1, F2, ...
-
-    Raises:
-        ValueError: if a value is invalid, or a shape does not match.
     """
     table = convert_table(loadings, "loadings", check_shape=check_table_shape)
     factor_count, variable_count = table.shape
-    panel = VectorPanel(
-        "",
-        [list(map(float, row)) for row in table.rows],
-        convert_names(factor_names, factor_count, table.row_labels, "F", "factor_names"),
-    )
+    factor_names = convert_names(factor_names, factor_count, table.row_labels, "F", "factor_names")
+    panel = CurvePanel("", [list(map(float, row)) for row in table.rows], factor_names)
     variable_names = convert_names(names, variable_count, table.labels)
     return _draw_vector_panels(str(title), [panel], variable_names, "loading")
 
 
 def factors(factorization: Factorization, names: VectorLike = None) -> Figure:
-    """Draw the k x p factors of a factorization. `names` are those of the p variables.
-
-    Raises:
-        ValueError: if `factorization` is of another type, or the number of names is not p.
-    """
+    """Draw the k x p factors of a factorization. `names` are those of the p variables."""
     if not isinstance(factorization, Factorization):
         raise ParameterError("factorization", "a factorization", type(factorization))
     vectors = factorization.factors
-    panel = VectorPanel("", vectors, make_numbered_names("F", len(vectors)))
+    panel = CurvePanel("", vectors, make_numbered_names("F", len(vectors)))
     variable_names = convert_names(names, len(vectors[0]), factorization.subspace.table.labels)
     return _draw_vector_panels("Factors", [panel], variable_names, "amount")
 
 
 def _draw_vector_panels(
-    title: str, panels: list[VectorPanel], variable_names: list[str], quantity: str
+    title: str, panels: list[CurvePanel], variable_names: list[str], quantity: str
 ) -> Figure:
-    if len(panels[0].vectors) > MAX_VECTORS:
-        title += f" (first {MAX_VECTORS} of {len(panels[0].vectors)})"
-        panels = [
-            VectorPanel(heading, vectors[:MAX_VECTORS], names[:MAX_VECTORS])
-            for heading, vectors, names in panels
-        ]
+    """Draw each panel's k vectors of p entries, under its label, which may be empty."""
+    if len(panels[0].curves) > MAX_VECTORS:
+        title += f" (first {MAX_VECTORS} of {len(panels[0].curves)})"
+        for panel in panels:
+            panel.curves, panel.names = panel.curves[:MAX_VECTORS], panel.names[:MAX_VECTORS]
     figure = Figure(title)
     if len(variable_names) <= MAX_HEAT_MAP_VARIABLES:
         _draw_heat_maps(figure, panels, list(map(truncate_text, variable_names)), quantity)
     else:
-        curve_panels = [
-            CurvePanel(f"{quantity} {panel.heading}".strip(), panel.vectors, panel.names)
-            for panel in panels
-        ]
-        draw_curve_panels(figure, make_variable_axis(variable_names), curve_panels, height=200)
+        for panel in panels:
+            panel.label = f"{quantity} {panel.label}".strip()
+        draw_curve_panels(figure, make_variable_axis(variable_names), panels, height=200)
     return figure
 
 
 def _draw_heat_maps(
-    figure: Figure, panels: list[VectorPanel], variable_names: list[str], quantity: str
+    figure: Figure, panels: list[CurvePanel], variable_names: list[str], quantity: str
 ) -> None:
     """Draw the panels side by side, on one color scale."""
-    limit = compute_color_limit(vector for panel in panels for vector in panel.vectors)
+    limit = compute_color_limit(vector for panel in panels for vector in panel.curves)
     row_height = 22 if len(variable_names) <= 20 else 17
-    top = 70 if panels[0].heading else 56
+    top = 70 if panels[0].label else 56
     left = 24 + max(map(estimate_text_width, variable_names))
     height = row_height * len(variable_names)
     for j, name in enumerate(variable_names):
@@ -134,11 +112,10 @@ def _draw_heat_maps(
         names = [truncate_text(name, 16) for name in panel.names]
         column_width = max(46, 120 / len(names), 6 + max(map(estimate_text_width, names)))
         box = Box(left, top, column_width * len(names), height)
-        if panel.heading:
-            figure.draw_text((box.center[0], top - 24), panel.heading, bold=True)
+        figure.draw_text((box.center[0], top - 24), panel.label, bold=True)
         for k, name in enumerate(names):
             figure.draw_text((left + column_width * (k + 0.5), top - 6), name)
-        _draw_cells(figure, box, transpose_matrix(panel.vectors), limit)
+        _draw_cells(figure, box, transpose_matrix(panel.curves), limit)
         left = box.right + 24
     draw_color_bar(figure, Box(left, top, 12, max(130, min(height, 260))), limit, quantity)
 

@@ -8,9 +8,9 @@ from ..core.containers import open_container
 from ..core.errors import DataError, ParameterError
 from ..core.types import ArrayLike, Matrix, VectorLike
 from ..decomposition.fields.bands import Decorrelation
+from .arguments import convert_names
 from .colors import GRAY_SCALE
 from .geometry import Box, Interval
-from .names import convert_names
 from .raster import draw_raster, fit_panel_size
 from .svg import Figure, truncate_text
 
@@ -27,9 +27,6 @@ def bands(before: ArrayLike, decorrelation: Decorrelation, names: VectorLike = N
         before: the bands that were given to `decorrelate`.
         decorrelation: its result.
         names: a name for each band; by default, X1, X2, ...
-
-    Raises:
-        ValueError: if a band is invalid, or a count does not match that of the decorrelation.
     """
     if not isinstance(decorrelation, Decorrelation):
         raise ParameterError("decorrelation", "the result of decorrelate", type(decorrelation))

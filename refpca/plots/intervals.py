@@ -3,7 +3,6 @@
 __lazy_modules__ = ["refpca.decomposition.resampling.result"]
 
 from collections.abc import Sequence
-from itertools import batched
 from math import isclose
 
 from ..core.errors import DataError, ParameterError
@@ -11,13 +10,12 @@ from ..core.parameters import validate_indices
 from ..core.types import Vector, VectorLike
 from ..decomposition.resampling.result import Bootstrap
 from ..reporting.formatting import format_list
-from .axes import Axes
+from .arguments import convert_names
+from .axes import Axes, Tick, compute_horizontal_ticks
 from .colors import BLUE
 from .curves import CurvePanel, draw_curve_panels, make_variable_axis
 from .geometry import Box, Interval, enclose_values
-from .names import convert_names
 from .svg import Figure, measure_names, truncate_text
-from .ticks import Tick, compute_horizontal_ticks
 
 MAX_COMPONENTS = 10
 MAX_ROW_COUNT = 40  # The loadings of more variables are drawn as curves.
@@ -39,9 +37,6 @@ def draw_loading_intervals(
         bootstrap: that of a PCA or of common factors. For EOFs, see `patterns`.
         names: the p variables' names; by default, the bootstrap's own.
         order: the indices of the variables to draw, in that order; by default, all.
-
-    Raises:
-        ValueError: if `bootstrap` is anything else, or `names` or `order` does not match it.
     """
     if not isinstance(bootstrap, Bootstrap) or bootstrap.variable_names is None:
         expected = "a result of run_bootstrap for a table"
@@ -106,16 +101,16 @@ def _draw_dot_panels(figure: Figure, panels: list[CurvePanel], names: list[str])
     y = Interval(len(names) - 0.4, -0.6)
     x_ticks = compute_horizontal_ticks(x, 1.6 * PANEL_WIDTH)
     left, height = 24 + measure_names(names), ROW_HEIGHT * len(names)
-    for row, row_panels in enumerate(batched(panels, COLUMN_COUNT, strict=False)):
-        for column, panel in enumerate(row_panels):
-            top = 56 + row * (height + 74)
-            box = Box(left + column * (PANEL_WIDTH + 24), top, PANEL_WIDTH, height)
-            axes = Axes(figure, box, x, y)
-            y_ticks = [Tick(j, "" if column else truncate_text(n)) for j, n in enumerate(names)]
-            axes.draw_frame("loading", "", x_ticks, y_ticks)
-            figure.draw_text((box.center[0], top - 8), panel.label, bold=True)
-            figure.draw_line(axes.map_points([(0, y.low), (0, y.high)]), width=0.6)
-            for j, (low, high) in enumerate(panel.band):
-                figure.draw_error_bar(axes.map_point(low, j), axes.map_point(high, j))
-            points = axes.map_points((value, j) for j, value in enumerate(panel.curves[0]))
-            figure.draw_markers(points, BLUE, 5, shape="round" if panel.band else "open ring")
+    for index, panel in enumerate(panels):
+        row, column = divmod(index, COLUMN_COUNT)
+        top = 56 + row * (height + 74)
+        box = Box(left + column * (PANEL_WIDTH + 24), top, PANEL_WIDTH, height)
+        axes = Axes(figure, box, x, y)
+        y_ticks = [Tick(j, "" if column else truncate_text(n)) for j, n in enumerate(names)]
+        axes.draw_frame("loading", "", x_ticks, y_ticks)
+        figure.draw_text((box.center[0], top - 8), panel.label, bold=True)
+        figure.draw_line(axes.map_points([(0, y.low), (0, y.high)]), width=0.6)
+        for j, (low, high) in enumerate(panel.band):
+            figure.draw_error_bar(axes.map_point(low, j), axes.map_point(high, j))
+        points = axes.map_points((value, j) for j, value in enumerate(panel.curves[0]))
+        figure.draw_markers(points, BLUE, 5, shape="round" if panel.band else "open ring")

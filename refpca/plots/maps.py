@@ -3,18 +3,18 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import batched, compress
-from math import ceil, cos, prod, radians
+from functools import cached_property
+from itertools import batched, compress, pairwise
+from math import ceil, cos, floor, prod, radians
 
 from ..core.types import Vector, VectorLike
-from .axes import Axes
+from .arguments import convert_floats
+from .axes import Axes, Tick, compute_ticks
 from .colors import BORDER, DARK_CELL_RATIO, DIVERGING_SCALE, FOREGROUND, GRAY, format_scale_color
-from .coordinates import convert_latitudes, convert_longitudes, convert_station_longitudes
-from .curves import CurvePanel, draw_curve_panels, make_numeric_axis
+from .curves import draw_signed_curves, make_numeric_axis
 from .geometry import Box, Interval, Point, Size, enclose_values
-from .markers import Marker
 from .raster import compute_color_limit, draw_color_bar, draw_raster, fit_panel_size
-from .svg import Figure, estimate_text_width
+from .svg import Figure, Marker, estimate_text_width
 
 MAP_SIDE = 370
 MAX_LAYERS = 3  # Of a field with more than two axes.
@@ -39,8 +39,9 @@ class FieldSet:
     flags: dict[str, list[bool]] = field(default_factory=dict)
     limit: float | None = None
 
-    def choose_color_limit(self) -> float:
-        """Return `limit`, or else a magnitude that few of the values exceed."""
+    @cached_property
+    def color_limit(self) -> float:
+        """`limit`, or else a magnitude that few of the values exceed."""
         return self.limit or compute_color_limit(self.fields.values(), CLIPPED_RATIO)
 
 
@@ -58,31 +59,97 @@ def draw_fields(title: str, field_set: FieldSet) -> Figure:
     return figure
 
 
+@dataclass(frozen=True)
+class Coordinates:
+    """A value for each cell. Angles have `hemispheres`, the letters for negative and positive."""
+
+    label: str
+    values: Sequence[float]
+    hemispheres: str = ""
+
+    def measure_extent(self) -> float:
+        """Return the distance between the outer edges of the first and the last cell."""
+        count = len(self.values)
+        return abs(self.values[-1] - self.values[0]) * count / max(count - 1, 1)
+
+    def compute_value_ticks(self, interval: Interval, max_count: float) -> list[Tick]:
+        """Return ticks at round coordinates within the interval."""
+        ticks = compute_ticks(interval, max_count, integers=not self.hemispheres)
+        if not self.hemispheres:
+            return ticks
+        angles = [tick.value for tick in ticks]
+        if interval.length > 20 * max_count:  # Large round angles are multiples of 30°.
+            step = 30 * ceil(interval.length / (30 * max_count))
+            angles = list(range(step * ceil(interval.low / step), floor(interval.high) + 1, step))
+        return [Tick(angle, self._format_angle(angle)) for angle in angles]
+
+    def compute_cell_ticks(self, max_count: float) -> list[Tick]:
+        """Return ticks at round coordinates, each at its fractional index among the cells."""
+        ticks = self.compute_value_ticks(Interval(min(self.values), max(self.values)), max_count)
+        return [Tick(self._interpolate_index(tick.value), tick.label) for tick in ticks]
+
+    def _format_angle(self, angle: float) -> str:
+        angle = (angle + 180) % 360 - 180
+        if abs(angle) in (0, 180):
+            return f"{abs(angle):g}°"
+        return f"{abs(angle):g}°{self.hemispheres[angle > 0]}"
+
+    def _interpolate_index(self, value: float) -> float:
+        for index, (start, end) in enumerate(pairwise(self.values)):
+            if start != end and min(start, end) <= value <= max(start, end):
+                return index + (value - start) / (end - start)
+        return 0
+
+
+def _convert_latitudes(latitudes: VectorLike, count: int) -> Coordinates:
+    """Return `count` latitudes, or row indices in place of None."""
+    if latitudes is None:
+        return Coordinates("row", range(count))
+    return Coordinates("latitude", convert_floats(latitudes, "latitudes", count), "SN")
+
+
+def _convert_longitudes(longitudes: VectorLike, count: int) -> Coordinates:
+    """Return `count` longitudes, continued across the date line, or column indices for None."""
+    if longitudes is None:
+        return Coordinates("column", range(count))
+    angles = convert_floats(longitudes, "longitudes", count)
+    for j in range(1, count):
+        angles[j] += 360 * round((angles[j - 1] - angles[j]) / 360)
+    return Coordinates("longitude", angles, "WE")
+
+
+def _convert_station_longitudes(longitudes: VectorLike, count: int) -> Coordinates:
+    """Return `count` longitudes in any order, shifted so that the widest gap is off the map."""
+    angles = [angle % 360 for angle in convert_floats(longitudes, "longitudes", count)]
+    gaps = pairwise([max(angles) - 360, *sorted(angles)])
+    _, western_edge = max(gaps, key=lambda gap: gap[1] - gap[0])
+    angles = [angle + 360 if angle < western_edge else angle for angle in angles]
+    return Coordinates("longitude", angles, "WE")
+
+
 def _draw_grids(figure: Figure, field_set: FieldSet, column_count: int, side: float) -> None:
     """Draw each grid as a map. With latitudes, north is up; otherwise the first row is."""
-    y = convert_latitudes(field_set.latitudes, field_set.shape[-2])
-    x = convert_longitudes(field_set.longitudes, field_set.shape[-1])
-    size = fit_panel_size(len(x.values), len(y.values), side)
+    y = _convert_latitudes(field_set.latitudes, field_set.shape[-2])
+    x = _convert_longitudes(field_set.longitudes, field_set.shape[-1])
+    width, height = fit_panel_size(len(x.values), len(y.values), side)
     if x.hemispheres and y.hemispheres and x.measure_extent() and y.measure_extent():
-        size = fit_panel_size(x.measure_extent(), y.measure_extent(), side)
+        width, height = fit_panel_size(x.measure_extent(), y.measure_extent(), side)
     starts_in_south = bool(y.hemispheres) and y.values[0] < y.values[-1]
     x_interval = Interval(-0.5, len(x.values) - 0.5)
     y_interval = Interval(-0.5, len(y.values) - 0.5)
     if not starts_in_south:
         y_interval = Interval(y_interval.high, y_interval.low)
+    x_ticks, y_ticks = x.compute_cell_ticks(width / 55), y.compute_cell_ticks(height / 35)
 
-    grids = field_set.fields
-    limit = field_set.choose_color_limit()
-    boxes = _place_panels(figure, list(grids), size, column_count)
-    for box, (heading, values) in zip(boxes, grids.items()):
+    limit = field_set.color_limit
+    boxes = _place_panels(figure, list(field_set.fields), (width, height), column_count)
+    for box, (heading, values) in zip(boxes, field_set.fields.items()):
         rows = list(batched(values, len(x.values), strict=True))
         draw_raster(figure, box, rows[::-1] if starts_in_south else rows, Interval(-limit, limit))
-        x_ticks = x.compute_cell_ticks(box.width / 55)
-        y_ticks = y.compute_cell_ticks(box.height / 35)
         axes = Axes(figure, box, x_interval, y_interval)
         axes.draw_frame(x.label, y.label, x_ticks, y_ticks, grid=False)
         _mark_cells(axes, rows, field_set.flags.get(heading), limit)
-    _draw_key(figure, boxes[0], list(grids.values()), limit, field_set.quantity)
+    _draw_key(figure, boxes[0], field_set)
 
 
 def _mark_cells(
@@ -130,24 +197,21 @@ def _draw_layers(figure: Figure, field_set: FieldSet) -> None:
 
 def _draw_stations(figure: Figure, field_set: FieldSet) -> None:
     """Draw each field as colored markers at the stations' positions."""
-    y = convert_latitudes(field_set.latitudes, field_set.shape[0])
-    x = convert_station_longitudes(field_set.longitudes, field_set.shape[0])
+    y = _convert_latitudes(field_set.latitudes, field_set.shape[0])
+    x = _convert_station_longitudes(field_set.longitudes, field_set.shape[0])
     x_interval, y_interval = enclose_values(x.values), enclose_values(y.values)
     parallel_scale = abs(cos(radians(sum(y_interval) / 2)))  # A degree of longitude, in latitude.
-    size = fit_panel_size(parallel_scale * x_interval.length, y_interval.length, MAP_SIDE)
-    fields = list(field_set.fields.values())
-    limit = field_set.choose_color_limit()
-    boxes = _place_panels(figure, list(field_set.fields), size, column_count=2)
+    width, height = fit_panel_size(parallel_scale * x_interval.length, y_interval.length, MAP_SIDE)
+    x_ticks = x.compute_value_ticks(x_interval, width / 55)
+    y_ticks = y.compute_value_ticks(y_interval, height / 35)
     positions = list(zip(x.values, y.values))
+    boxes = _place_panels(figure, list(field_set.fields), (width, height), column_count=2)
     for box, (heading, values) in zip(boxes, field_set.fields.items()):
         axes = Axes(figure, box, x_interval, y_interval)
-        x_ticks = x.compute_value_ticks(x_interval, box.width / 55)
-        axes.draw_frame(
-            x.label, y.label, x_ticks, y.compute_value_ticks(y_interval, box.height / 35)
-        )
-        _draw_station_markers(axes, positions, values, limit)
+        axes.draw_frame(x.label, y.label, x_ticks, y_ticks)
+        _draw_station_markers(axes, positions, values, field_set.color_limit)
         _draw_flags(axes, positions, field_set.flags.get(heading, []))
-    _draw_key(figure, boxes[0], fields, limit, field_set.quantity)
+    _draw_key(figure, boxes[0], field_set)
 
 
 def _draw_station_markers(axes: Axes, positions: list[Point], values: Vector, limit: float) -> None:
@@ -174,21 +238,15 @@ def _draw_flags(axes: Axes, points: list[Point], flags: list[bool]) -> None:
 def _draw_profiles(figure: Figure, field_set: FieldSet) -> None:
     """Draw each one-dimensional field as a curve over its only coordinate, or its cells."""
     count = field_set.shape[0]
-    axis = make_numeric_axis("cell", range(count))
+    x = Coordinates("cell", range(count))
     if field_set.latitudes is not None:
-        axis = make_numeric_axis("latitude", convert_latitudes(field_set.latitudes, count).values)
+        x = _convert_latitudes(field_set.latitudes, count)
     elif field_set.longitudes is not None:
-        axis = make_numeric_axis(
-            "longitude", convert_longitudes(field_set.longitudes, count).values
-        )
-    limit = compute_color_limit(field_set.fields.values())
-    panels = [
-        CurvePanel(heading, [values], extra_values=(-limit, limit))
-        for heading, values in field_set.fields.items()
-    ]
-    for axes, panel in zip(draw_curve_panels(figure, axis, panels, height=140), panels):
-        points = list(zip(axis.positions, panel.curves[0]))
-        _draw_flags(axes, points, field_set.flags.get(panel.label, []))
+        x = _convert_longitudes(field_set.longitudes, count)
+    axis = make_numeric_axis(x.label, x.values)
+    panel_axes = draw_signed_curves(figure, axis, field_set.fields, height=140)
+    for axes, (heading, values) in zip(panel_axes, field_set.fields.items()):
+        _draw_flags(axes, list(zip(x.values, values)), field_set.flags.get(heading, []))
     figure.draw_caption(f"Vertical axes: {field_set.quantity}.")
 
 
@@ -206,12 +264,11 @@ def _place_panels(figure: Figure, headings: list[str], size: Size, column_count:
     return boxes
 
 
-def _draw_key(
-    figure: Figure, panel: Box, fields: list[Vector], limit: float, quantity: str
-) -> None:
+def _draw_key(figure: Figure, panel: Box, field_set: FieldSet) -> None:
     """Draw the color bar to the right of all that has been drawn, as high as the panel."""
+    fields, limit = field_set.fields.values(), field_set.color_limit
     box = Box(figure.width + 8, panel.top, 12, max(panel.height, 92))
-    draw_color_bar(figure, box, limit, quantity, is_clipped=limit < compute_color_limit(fields))
+    draw_color_bar(figure, box, limit, field_set.quantity, limit < compute_color_limit(fields))
     legend = {"negative": Marker(FOREGROUND, "minus")}
     if any(value != value for values in fields for value in values):
         legend["no data"] = Marker(GRAY, "square")

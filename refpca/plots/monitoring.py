@@ -9,15 +9,13 @@ from ..core.parameters import validate_real
 from ..core.types import Vector, VectorLike
 from ..decomposition.monitoring import ControlLimits
 from .annotations import Annotator
-from .arguments import convert_floats
-from .axes import Axes, create_axes
+from .arguments import convert_floats, convert_names
+from .axes import Axes, Tick, create_axes, format_number
 from .colors import BLUE, RED
 from .curves import CurvePanel, draw_curve_panels, make_numeric_axis, make_variable_axis
-from .geometry import Box, Interval, enclose_values
-from .names import convert_names
+from .geometry import Box, Interval, Point, enclose_values
 from .point_cloud import draw_point_cloud
-from .svg import CONTENT_TOP, Figure, estimate_text_width, truncate_text
-from .ticks import Tick, format_number
+from .svg import CONTENT_TOP, DASHED, Figure, measure_names, truncate_text
 
 MAX_BARS = 30
 BAR_PITCH = 20
@@ -35,9 +33,6 @@ def draw_control_charts(
 
     `limits` is a monitor's `limits_`, or a model's `compute_control_limits()`. `sample_numbers`
     are the positions on the horizontal axis, by default 1 to n.
-
-    Raises:
-        ValueError: if a value is not a finite number, or the lengths differ.
     """
     distances = convert_floats(hotelling_t2, "hotelling_t2")
     errors = convert_floats(reconstruction_error, "reconstruction_error", len(distances))
@@ -76,13 +71,12 @@ def draw_outlier_map(
     if not limits:
         return figure
     error_limit, t2_limit = corner
-    axes.draw_level(t2_limit, RED, dashed=True)
+    axes.draw_level(t2_limit, RED, dash_pattern=DASHED)
     ends = axes.map_points([(error_limit, y.low), (error_limit, y.high)])
-    figure.draw_line(ends, RED, 1.2, dashed=True)
+    figure.draw_line(ends, RED, 1.2, dash_pattern=DASHED)
     ratios = [max(error / (error_limit or inf), t2 / t2_limit) for error, t2 in points]
     outliers = [index for index, ratio in enumerate(ratios) if ratio > 1]
-    pixels = axes.map_points(points[index] for index in outliers)
-    figure.draw_markers(dict.fromkeys((round(u), round(v)) for u, v in pixels), RED)
+    _mark_alarms(axes, [points[index] for index in outliers])
     named = nlargest(MAX_NAMED_OUTLIERS, outliers, key=ratios.__getitem__)
     anchors = axes.map_points(points[index] for index in named)
     texts = [names[index] for index in named]
@@ -101,9 +95,6 @@ def draw_contributions(
     """Draw the p variables' contributions to one row's statistic as bars, largest first.
 
     More than 30 are drawn as a curve over the variables. `names` default to a series' own labels.
-
-    Raises:
-        ValueError: if a value is not a finite number, or the number of names is not p.
     """
     series = convert_series(values, "values")
     amounts = convert_floats(series.values, "values")
@@ -117,7 +108,7 @@ def draw_contributions(
         figure.draw_caption(f"Largest: {', '.join(labels[:3])}.")
         return figure
 
-    left = 24 + max(map(estimate_text_width, labels))
+    left = 24 + measure_names(labels)
     box = Box(left, CONTENT_TOP, 440, BAR_PITCH * (len(order) + 0.4))
     axes = Axes(figure, box, enclose_values([0.0, *amounts]), Interval(0.3 - len(order), 0.7))
     axes.draw_frame("contribution", "", y_ticks=[Tick(-k, text) for k, text in enumerate(labels)])
@@ -128,12 +119,14 @@ def draw_contributions(
 
 
 def _draw_control_limit(axes: Axes, positions: Vector, values: Vector, limit: float) -> None:
-    axes.draw_level(limit, RED, dashed=True)
-    alarms = axes.map_points(point for point in zip(positions, values) if point[1] > limit)
-    distinct_pixels = dict.fromkeys((round(x), round(y)) for x, y in alarms)
+    axes.draw_level(limit, RED, dash_pattern=DASHED)
+    alarms = [point for point in zip(positions, values) if point[1] > limit]
+    _mark_alarms(axes, alarms)
+    x, y = axes.box.right + 12, axes.box.top + 14
+    axes.figure.draw_text((x, y), f"limit {format_number(limit, '.4g')}", "start", color=RED)
+    axes.figure.draw_text((x, y + 18), f"{len(alarms)} of {len(values)} above", "start")
+
+
+def _mark_alarms(axes: Axes, points: list[Point]) -> None:
+    distinct_pixels = dict.fromkeys((round(x), round(y)) for x, y in axes.map_points(points))
     axes.figure.draw_markers(distinct_pixels, RED)
-    x = axes.box.right + 12
-    axes.figure.draw_text(
-        (x, axes.box.top + 14), f"limit {format_number(limit, '.4g')}", "start", color=RED
-    )
-    axes.figure.draw_text((x, axes.box.top + 32), f"{len(alarms)} of {len(values)} above", "start")

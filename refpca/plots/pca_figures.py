@@ -2,7 +2,7 @@
 
 __lazy_modules__ = ["refpca.decomposition.resampling.result"]
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from ..decomposition.model import PCAModel
 from ..decomposition.pca.estimator import PCA
@@ -10,11 +10,10 @@ from ..decomposition.resampling.result import Bootstrap
 from .arguments import convert_variable_names, format_loadings_title, get_model, validate_index_pair
 from .heat_maps import loadings
 from .intervals import draw_loading_intervals
-from .samples import biplot, principal_axes, scores
+from .samples import ScorePlane, principal_axes
 from .spectra import scree
 from .svg import Figure
-from .variables import DEFAULT_CURVE_COUNT, draw_correlation_circle, draw_loading_curves
-from .varimax_curve import criterion
+from .variables import DEFAULT_CURVE_COUNT, criterion, draw_correlation_circle, draw_loading_curves
 
 MAX_BIPLOT_VARIABLES = 30  # The loadings of more variables are drawn as curves.
 
@@ -39,27 +38,22 @@ def draw_pca_figures(
     model = get_model(model)
     figures = {"scree": scree(model, bootstrap=bootstrap)}
     has_many_variables = model.n_features_in_ > MAX_BIPLOT_VARIABLES
+    is_plain_bivariate = model.standardization.center and model.scale_ == [1.0, 1.0]
+    has_unit_variances = all(x in (0.0, 1.0) for x in model.standardization.deviations)
     curve_indices = set(range(min(model.n_components_, DEFAULT_CURVE_COUNT)))
-    if rows and _is_plain_bivariate(model) and len(rows) > 1:
+    if rows and is_plain_bivariate and len(rows) > 1:
         names = convert_variable_names(model, None)
         figures["axes"] = principal_axes(rows, names, labels, legend_title=legend_title)
     if components is not None or model.n_components_ > 1:
         pair = validate_index_pair("components", components or (0, 1), model.n_components_)
         curve_indices.update(pair)
-        plotters: dict[str, Callable[..., Figure]] = {"scores": scores}
-        if not has_many_variables:
-            plotters["biplot"] = biplot
-        for name, plot in plotters.items() if rows else ():
-            figures[name] = plot(
-                model,
-                rows,
-                labels,
-                components=pair,
-                sample_names=sample_names,
-                legend_title=legend_title,
-                sample_weight=sample_weight,
-            )
-        if _has_unit_variances(model):
+        if rows:
+            plane = ScorePlane(model, rows, pair, sample_names)
+            plane.assign_labels(labels, legend_title, sample_weight)
+            figures["scores"] = plane.draw_scores()
+            if not has_many_variables:
+                figures["biplot"] = plane.draw_biplot()
+        if has_unit_variances:
             figures["circle"] = draw_correlation_circle(model, None, pair)
         if model.rotation:
             figures["loadings"] = loadings(model)
@@ -70,13 +64,3 @@ def draw_pca_figures(
     if bootstrap:
         figures["intervals"] = draw_loading_intervals(bootstrap, title=format_loadings_title(model))
     return figures
-
-
-def _is_plain_bivariate(model: PCAModel) -> bool:
-    """Return whether the model's axes are those that `principal_axes` draws."""
-    return model.standardization.center and model.scale_ == [1.0, 1.0]
-
-
-def _has_unit_variances(model: PCAModel) -> bool:
-    """Return whether the model is one of scaled data, or of a correlation matrix."""
-    return all(deviation in (0.0, 1.0) for deviation in model.standardization.deviations)

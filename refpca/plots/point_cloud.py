@@ -6,13 +6,12 @@ from math import isfinite, nan
 
 from ..core.limits import check_size_limit
 from ..core.types import VectorLike
+from .arguments import convert_texts
 from .axes import Axes
 from .colors import BLUE, GRAY, ORDERED_SCALE, PALETTE, format_scale_color
 from .geometry import Box, Interval, Point
-from .markers import GROUP_SHAPES, Marker
-from .names import convert_texts
 from .raster import draw_scale_key
-from .svg import Figure, truncate_text
+from .svg import GROUP_SHAPES, Figure, Marker, truncate_text
 
 MAX_POINTS = 25_000_000
 MAX_MARKERS = 3000  # Of more points, the density is drawn.

@@ -8,10 +8,10 @@ from functools import cache
 from heapq import nlargest
 from math import ceil
 
+from .axes import compute_ticks, measure_tick_labels
 from .colors import BORDER, DIVERGING_SCALE, GRAY, ColorScale, format_scale_color, interpolate_color
 from .geometry import Box, Interval, Size
 from .svg import Figure
-from .ticks import compute_ticks, measure_tick_labels
 
 LEVEL_COUNT = 255  # Odd, so that zero has the middle color.
 MASK_INDEX = LEVEL_COUNT  # The last of a palette's 256 entries.

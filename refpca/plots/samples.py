@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from heapq import nlargest
 from itertools import chain
-from math import hypot
+from math import hypot, log, sqrt, sumprod
+from typing import NamedTuple
 
 from ..core.containers import open_container
 from ..core.conversion import convert_table
@@ -11,10 +12,13 @@ from ..core.errors import DataError
 from ..core.types import TableLike, VectorLike
 from ..decomposition.model import PCAModel
 from ..decomposition.pca.estimator import PCA
+from ..reporting.formatting import make_numbered_names
 from .annotations import Annotator
 from .arguments import (
     add_overlap_caption,
     convert_floats,
+    convert_names,
+    convert_texts,
     convert_variable_names,
     format_component_label,
     format_model_title,
@@ -22,16 +26,17 @@ from .arguments import (
     is_oblique,
     validate_index_pair,
 )
-from .axes import Axes, create_equal_axes
+from .axes import create_equal_axes
 from .colors import BORDER, GRAY
-from .ellipses import COVERAGE, OUTLIER_THRESHOLD, NormalDistribution, fit_normal_distribution
-from .geometry import Point
-from .names import convert_names, convert_texts
+from .geometry import Point, compute_ellipse
 from .point_cloud import MAX_MARKERS, Labeling, check_point_count, draw_point_cloud
-from .svg import Figure, measure_names, truncate_text
+from .svg import DASHED, Figure, measure_names, truncate_text
 
 MAX_ARROWS = 15
 MAX_OUTLIER_LABELS = 8
+COVERAGE = 0.95  # The probability of the ellipse, outside which a sample counts as outlying.
+OUTLIER_THRESHOLD = -2 * log(1 - COVERAGE)  # That quantile of χ² with 2 degrees of freedom.
+MAX_CORRELATION = 1 - 1e-12  # Beyond it, points are collinear but for rounding errors.
 
 
 def principal_axes(
@@ -47,9 +52,6 @@ def principal_axes(
         rows: n x 2 values.
         names: the 2 variables' names; by default, the table's own.
         labels, legend_title: as for `scores`.
-
-    Raises:
-        ValueError: if a value is invalid, or a shape does not match.
     """
     table = convert_table(rows, width=2, check_shape=lambda count, _: check_point_count(count))
     x_name, y_name = convert_names(names, 2, table.labels)
@@ -60,11 +62,9 @@ def principal_axes(
     axes = create_equal_axes("Principal axes, two standard deviations long", points + tips)
     axes.draw_frame(truncate_text(x_name), truncate_text(y_name))
     draw_point_cloud(axes, points, Labeling(len(points), labels, legend_title))
-    Annotator(axes.figure, axes.box).draw_arrows(
-        axes.map_point(mean_x, mean_y),
-        axes.map_points(tips),
-        [format_component_label(model, k) for k in range(2)],
-    )
+    origin = axes.map_point(mean_x, mean_y)
+    axis_names = [format_component_label(model, k) for k in range(2)]
+    Annotator(axes.figure, axes.box).draw_arrows(origin, axes.map_points(tips), axis_names)
     return add_overlap_caption(axes.figure, model)
 
 
@@ -88,15 +88,10 @@ def scores(
         sample_names: n names; by default, a data frame's index, or "sample 1", "sample 2", ...
         legend_title: by default, the name of the labels' series.
         sample_weight: n frequency weights, for the ellipses of the groups.
-
-    Raises:
-        ValueError: if a value or an index is invalid, or a shape does not match.
     """
     plane = ScorePlane(get_model(model), rows, components, sample_names)
     plane.assign_labels(labels, legend_title, sample_weight)
-    axes = plane.draw_samples(format_model_title("Scores", plane.model))
-    plane.label_outliers(axes, plane.create_annotator(axes))
-    return add_overlap_caption(axes.figure, plane.model)
+    return plane.draw_scores()
 
 
 def biplot(
@@ -113,33 +108,11 @@ def biplot(
     """Draw the scores, with an arrow along the loadings of each of at most 15 variables.
 
     `names` are the p variables' names; by default, the model's own. After an oblique rotation the
-    arrows are the pattern. The other arguments and the errors are those of `scores`.
+    arrows are the pattern. The other arguments are those of `scores`.
     """
     plane = ScorePlane(get_model(model), rows, components, sample_names)
     plane.assign_labels(labels, legend_title, sample_weight)
-    variable_names = convert_variable_names(plane.model, names)
-    all_loadings = plane.model.loadings_
-    arrows = list(zip(*(all_loadings[k] for k in plane.components)))
-    longest = nlargest(MAX_ARROWS, range(len(arrows)), key=lambda j: hypot(*arrows[j]))
-    max_radius = max(hypot(*point) for point in plane.points) or 1.0
-    arrow_scale = float(f"{0.85 * max_radius / (hypot(*arrows[longest[0]]) or 1.0):.2g}")
-    tips = [(arrow_scale * arrows[j][0], arrow_scale * arrows[j][1]) for j in longest]
-
-    arrow_names = [variable_names[j] for j in longest]
-    extent = [(0.0, 0.0), *((1.2 * x, 1.2 * y) for x, y in tips)]
-    axes = plane.draw_samples(
-        format_model_title("Biplot", plane.model), extent, 0.7 * measure_names(arrow_names)
-    )
-    annotator = plane.create_annotator(axes)
-    annotator.draw_arrows(axes.map_point(0, 0), axes.map_points(tips), arrow_names)
-    plane.label_outliers(axes, annotator)
-
-    quantity = "pattern loadings" if is_oblique(plane.model) else "loadings"
-    caption = f"Arrows: {quantity} × {arrow_scale:g}"
-    if len(arrows) > MAX_ARROWS:
-        caption += f", the longest {MAX_ARROWS} of {len(arrows)}"
-    axes.figure.draw_caption(caption + ".")
-    return add_overlap_caption(axes.figure, plane.model)
+    return plane.draw_biplot(names)
 
 
 class ScorePlane:
@@ -165,12 +138,11 @@ class ScorePlane:
             check_point_count(len(self.points))
         if not self.points:
             raise DataError("rows", "the input is empty: it has no rows")
-        self.sample_names = container.get_labels(0) or [
-            f"sample {i + 1}" for i in range(len(self.points))
-        ]
+        count = len(self.points)
+        self.sample_names = container.get_labels(0) or [*make_numbered_names("sample ", count)]
         if sample_names is not None:
-            self.sample_names = [*convert_texts(sample_names, "sample_names", len(self.points))]
-        self.labeling = Labeling(len(self.points))
+            self.sample_names = [*convert_texts(sample_names, "sample_names", count)]
+        self.labeling = Labeling(count)
         self.clusters: list[tuple[str, NormalDistribution, Sequence[int]]] = []
 
     def assign_labels(self, labels: VectorLike, title: str | None, weights: VectorLike) -> None:
@@ -195,49 +167,113 @@ class ScorePlane:
                 distribution = NormalDistribution((0, 0), (x, y), self.correlation)
                 self.clusters.append((GRAY, distribution, range(count)))
 
-    def draw_samples(
-        self, title: str, extra_points: Sequence[Point] = (), label_width: float = 0
-    ) -> Axes:
-        """Draw the scores and their ellipses, on new axes that also contain the extra points."""
+    def draw_scores(self) -> Figure:
+        """Draw the samples alone."""
+        return add_overlap_caption(self._draw_samples("Scores"), self.model)
+
+    def draw_biplot(self, names: VectorLike = None) -> Figure:
+        """Draw the samples, with the longest loadings as arrows on a round scale."""
+        variable_names = convert_variable_names(self.model, names)
+        arrows = list(zip(*(self.model.loadings_[k] for k in self.components)))
+        longest = nlargest(MAX_ARROWS, range(len(arrows)), key=lambda j: hypot(*arrows[j]))
+        max_radius = max(hypot(*point) for point in self.points) or 1.0
+        scale = float(f"{0.85 * max_radius / (hypot(*arrows[longest[0]]) or 1.0):.2g}")
+        tips = [(scale * arrows[j][0], scale * arrows[j][1]) for j in longest]
+        figure = self._draw_samples("Biplot", tips, [variable_names[j] for j in longest])
+
+        quantity = "pattern loadings" if is_oblique(self.model) else "loadings"
+        caption = f"Arrows: {quantity} × {scale:g}"
+        if len(arrows) > MAX_ARROWS:
+            caption += f", the longest {MAX_ARROWS} of {len(arrows)}"
+        figure.draw_caption(caption + ".")
+        return add_overlap_caption(figure, self.model)
+
+    def _draw_samples(
+        self, title: str, tips: Sequence[Point] = (), arrow_names: Sequence[str] = ()
+    ) -> Figure:
+        """Draw the scores, their ellipses, an arrow to each of `tips`, and the outliers' names."""
+        title = format_model_title(title, self.model)
         if is_oblique(self.model):
             title += f" (correlation {self.correlation:z.2f})"
         ellipses = {color: normal.compute_boundary() for color, normal, _ in self.clusters}
-        extent = [*self.points, *extra_points, *chain.from_iterable(ellipses.values())]
-        axes = create_equal_axes(title, extent, label_width=label_width)
+        extent = [*self.points, *chain.from_iterable(ellipses.values())]
+        if tips:
+            extent += [(0.0, 0.0), *((1.2 * x, 1.2 * y) for x, y in tips)]
+        axes = create_equal_axes(title, extent, label_width=0.7 * measure_names(arrow_names))
         x_label, y_label = (format_component_label(self.model, k) for k in self.components)
         axes.draw_frame(x_label, y_label)
         draw_point_cloud(axes, self.points, self.labeling)
+        figure = axes.figure
         for color, ellipse in ellipses.items():
             if len(self.points) > MAX_MARKERS:  # A density has the same color as its ellipse.
-                axes.figure.draw_line(axes.map_points(ellipse), "white", 3)
-            axes.figure.draw_line(axes.map_points(ellipse), color, 1.2, dashed=True)
+                figure.draw_line(axes.map_points(ellipse), "white", 3)
+            figure.draw_line(axes.map_points(ellipse), color, 1.2, dash_pattern=DASHED)
         if ellipses:
             subject = "each group" if self.labeling.has_groups else "the model"
-            axes.figure.draw_caption(
+            figure.draw_caption(
                 f"Dashed: the {COVERAGE:.0%} normal ellipse of {subject}. "
                 "The samples farthest outside it are named."
             )
-        return axes
 
-    def create_annotator(self, axes: Axes) -> Annotator:
-        """Return an annotator whose labels avoid the points."""
-        annotator = Annotator(axes.figure, axes.box)
-        annotator.add_point_obstacles(axes.map_points(self.points))
-        return annotator
+        origin, pixels = axes.map_point(0, 0), axes.map_points(self.points)
+        annotator = Annotator(figure, axes.box)
+        annotator.add_point_obstacles(pixels)
+        annotator.draw_arrows(origin, axes.map_points(tips), arrow_names)
+        outliers = self._find_outliers()
+        names = [self.sample_names[i] for i in outliers]
+        texts = [name if isinstance(name, str) else f"row {name}" for name in names]
+        annotator.label_points(origin, [pixels[i] for i in outliers], texts, BORDER)
+        return figure
 
-    def label_outliers(self, axes: Axes, annotator: Annotator) -> None:
-        """Name the samples that are farthest outside their own ellipses."""
+    def _find_outliers(self) -> list[int]:
+        """Return the indices of the samples that are farthest outside their own ellipses."""
         distances = {
             i: distance
             for _, normal, indices in self.clusters
             for i in indices
             if (distance := normal.compute_squared_distance(self.points[i])) > OUTLIER_THRESHOLD
         }
-        farthest = nlargest(MAX_OUTLIER_LABELS, distances, key=distances.__getitem__)
-        names = [self.sample_names[i] for i in farthest]
-        annotator.label_points(
-            axes.map_point(0, 0),
-            axes.map_points(self.points[i] for i in farthest),
-            [name if isinstance(name, str) else f"row {name}" for name in names],
-            BORDER,
-        )
+        return nlargest(MAX_OUTLIER_LABELS, distances, key=distances.__getitem__)
+
+
+class NormalDistribution(NamedTuple):
+    """A bivariate normal distribution whose covariance matrix is regular."""
+
+    mean: Point
+    deviations: Point
+    correlation: float
+
+    def compute_boundary(self) -> list[Point]:
+        """Return the ellipse that holds COVERAGE of the distribution."""
+        x_radius, y_radius = (sqrt(OUTLIER_THRESHOLD) * s for s in self.deviations)
+        offsets = compute_ellipse(x_radius, y_radius, self.correlation)
+        return [(self.mean[0] + dx, self.mean[1] + dy) for dx, dy in offsets]
+
+    def compute_squared_distance(self, point: Point) -> float:
+        """Return the squared Mahalanobis distance of the point from the mean."""
+        u = (point[0] - self.mean[0]) / self.deviations[0]
+        v = (point[1] - self.mean[1]) / self.deviations[1]
+        residual = v - self.correlation * u
+        return u * u + residual * residual / (1 - self.correlation**2)
+
+
+def fit_normal_distribution(
+    points: Sequence[Point], weights: Sequence[float]
+) -> NormalDistribution | None:
+    """Return the sample mean and covariances under frequency weights; None if they are singular."""
+    total = sum(weights)
+    if total <= 1 or len({point for point, weight in zip(points, weights) if weight}) < 3:
+        return None
+    means, deviations, directions = [], [], []
+    for values in zip(*points):
+        mean = values[0] + sumprod([x - values[0] for x in values], weights) / total
+        centered = [sqrt(weight) * (x - mean) for x, weight in zip(values, weights)]
+        if not (length := hypot(*centered)):
+            return None
+        means.append(mean)
+        deviations.append(length / sqrt(total - 1))
+        directions.append([x / length for x in centered])
+    correlation = sumprod(directions[0], directions[1])
+    if abs(correlation) > MAX_CORRELATION:
+        return None
+    return NormalDistribution((means[0], means[1]), (deviations[0], deviations[1]), correlation)

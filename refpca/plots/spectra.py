@@ -24,13 +24,11 @@ from ..decomposition.pca.estimator import PCA
 from ..decomposition.resampling.result import Bootstrap
 from ..reporting.formatting import format_count
 from .arguments import convert_floats
-from .axes import Axes, create_axes
+from .axes import Axes, Tick, compute_log_ticks, compute_ticks, create_axes
 from .colors import BLUE, BORDER, GRAY, RED, SHADE
 from .geometry import Box, Interval, enclose_values
 from .intervals import add_unstable_caption, check_bootstrap, describe_intervals, has_variances
-from .markers import LineStyle, Marker
-from .svg import Figure
-from .ticks import Tick, compute_log_ticks, compute_ticks
+from .svg import Figure, LineStyle, Marker
 
 type ErrorBars = dict[int, Interval]  # In percent, by the component's index.
 type Decomposition = PCA | PCAModel | EOF | EOFModel | Decorrelation | Factorization
@@ -53,19 +51,16 @@ def scree(model: Decomposition, *, bootstrap: Bootstrap | None = None) -> Figure
             rotated components are not drawn.
 
     Raises:
-        ValueError: if `model` is anything else, or `bootstrap` is that of another fit.
+        ValueError: if `bootstrap` is that of another fit.
     """
     model = model.model_ if isinstance(model, PCA | EOF) else model
     ratios, kept_count = _get_spectrum(model)
-    percentages = [100 * ratio for ratio in ratios[:MAX_COMPONENTS]]
     north_bars, groups = _compute_north_bars(model)
     bootstrap_bars = _compute_bootstrap_bars(model, bootstrap) if bootstrap else None
     bars = north_bars if bootstrap_bars is None else bootstrap_bars
-    bars = {k: bar for k, bar in bars.items() if k < MAX_COMPONENTS}
     # A factorization is not centered, so its squares are not variances.
     quantity = "sum of squares" if isinstance(model, Factorization) else "variance"
-    plot = ScreePlot(percentages, kept_count, bars)
-    figure = plot.draw_figure(len(ratios), f"share of the {quantity} (%)", groups)
+    figure = _draw_shares(ratios, kept_count, f"share of the {quantity} (%)", bars, groups)
 
     if bootstrap and bootstrap_bars is not None:
         figure.draw_caption(f"Error bars: {describe_intervals(bootstrap)}.")
@@ -79,80 +74,89 @@ def scree(model: Decomposition, *, bootstrap: Bootstrap | None = None) -> Figure
     return figure
 
 
-class ScreePlot:
-    """Shares as bars on a linear axis, or as markers on a logarithmic one."""
+def _get_spectrum(model: Decomposition) -> tuple[Vector, int]:
+    """Return each component's share, and the number of components that were kept."""
+    match model:
+        case PCAModel() | EOFModel():
+            return model.spectrum_, len(model.explained_variance_)
+        case Decorrelation():
+            return model.shares, len(model.shares)
+        case Factorization():
+            norm = hypot(*model.singular_values) or 1.0
+            return [(value / norm) ** 2 for value in model.singular_values], len(model.factors)
+    raise ParameterError("model", "a PCA, an EOF, a decorrelation or a factorization", type(model))
 
-    def __init__(self, percentages: Vector, kept_count: int, error_bars: ErrorBars) -> None:
-        self.percentages = percentages
-        self.kept_count = kept_count
-        self.error_bars = error_bars
-        self.measurable = sorted(x for x in percentages if x >= MIN_LOG_PERCENTAGE) or [1.0]
-        median = self.measurable[(len(self.measurable) - 1) // 2]
-        self.is_logarithmic = self.measurable[-1] > MAX_LINEAR_RATIO * median
 
-    def draw_figure(self, total_count: int, label: str, groups: list[list[int]]) -> Figure:
-        """Draw the shares, with a shade behind each of the `groups` of component indices."""
-        ends = [end for bar in self.error_bars.values() for end in bar]
+def _draw_shares(
+    ratios: Vector, kept_count: int, label: str, bars: ErrorBars, groups: list[list[int]]
+) -> Figure:
+    """Draw the shares and their error bars, with a shade behind each of the groups of indices."""
+    percentages = [100 * ratio for ratio in ratios[:MAX_COMPONENTS]]
+    bars = {k: bar for k, bar in bars.items() if k < MAX_COMPONENTS}
+    ends = [end for bar in bars.values() for end in bar]
+    measurable = sorted(x for x in percentages if x >= MIN_LOG_PERCENTAGE) or [1.0]
+    median = measurable[(len(measurable) - 1) // 2]
+    if measurable[-1] > MAX_LINEAR_RATIO * median:
+        draw_series = _draw_log_panels
+        y = enclose_values([log10(x) for x in measurable + ends if x >= MIN_LOG_PERCENTAGE])
+        heights = {
+            k: [log10(end) if end >= MIN_LOG_PERCENTAGE else y.low for end in bar]
+            for k, bar in bars.items()
+            if percentages[k] >= MIN_LOG_PERCENTAGE
+        }
+    else:
+        draw_series = _draw_bars
         y = Interval(0, 1.04 * max([100, *ends]))
-        if self.is_logarithmic:
-            y = enclose_values(
-                [log10(x) for x in self.measurable + ends if x >= MIN_LOG_PERCENTAGE]
-            )
-        axes, x_ticks = _create_spectrum_axes("Scree plot", total_count, y)
-        for group in groups:
-            last_number = min(group[-1] + 1, len(self.percentages))
-            if group[0] < last_number:
-                axes.draw_bar(Interval(group[0] + 0.6, last_number + 0.4), y, SHADE)
-        if self.is_logarithmic:
-            legend = self._draw_log_panels(axes, x_ticks, label)
-        else:
-            legend = self._draw_bars(axes, x_ticks, label)
-        for k, bar in self.error_bars.items():
-            if self.is_logarithmic and self.percentages[k] < MIN_LOG_PERCENTAGE:
-                continue
-            low, high = (axes.map_point(k + 1, self._convert_share(end, y.low)) for end in bar)
-            axes.figure.draw_error_bar(low, high)
-        if self.kept_count >= len(self.percentages):
-            legend["share"] = legend.pop("kept")
-            del legend["not kept"]
-        axes.draw_legend(legend)
-        return axes.figure
+        heights = {k: [max(end, 0) for end in bar] for k, bar in bars.items()}
 
-    def _convert_share(self, percentage: float, minimum: float) -> float:
-        """Return the coordinate of a share, or `minimum` if it is below the axis."""
-        if not self.is_logarithmic:
-            return max(percentage, minimum)
-        return log10(percentage) if percentage >= MIN_LOG_PERCENTAGE else minimum
+    axes, x_ticks = _create_spectrum_axes("Scree plot", len(ratios), y)
+    for group in groups:
+        last_number = min(group[-1] + 1, len(percentages))
+        if group[0] < last_number:
+            axes.draw_bar(Interval(group[0] + 0.6, last_number + 0.4), y, SHADE)
+    legend = draw_series(axes, x_ticks, label, percentages, kept_count)
+    for k, (low, high) in heights.items():
+        axes.figure.draw_error_bar(axes.map_point(k + 1, low), axes.map_point(k + 1, high))
+    if kept_count >= len(percentages):
+        legend["share"] = legend.pop("kept")
+        del legend["not kept"]
+    axes.draw_legend(legend)
+    return axes.figure
 
-    def _draw_bars(self, axes: Axes, x_ticks: list[Tick], label: str) -> dict[str, Marker]:
-        axes.draw_frame("component", label, x_ticks)
-        for number, percentage in enumerate(self.percentages, 1):
-            x = Interval(number - 0.38, number + 0.38)
-            axes.draw_bar(x, Interval(0, percentage), BAR_COLORS[number > self.kept_count])
-        _draw_sequence(axes, list(accumulate(self.percentages)), RED)
-        kept, other = (Marker(color, "square") for color in BAR_COLORS)
-        return {"cumulative": Marker(RED), "kept": kept, "not kept": other}
 
-    def _draw_log_panels(self, axes: Axes, x_ticks: list[Tick], label: str) -> dict[str, Marker]:
-        """Draw the shares, above a linear panel of their cumulative sum."""
-        figure, box = axes.figure, axes.box
-        unlabeled_ticks = [Tick(tick.value, "") for tick in x_ticks]
-        axes.draw_frame("", label + ", log scale", unlabeled_ticks, compute_log_ticks(axes.y))
-        lower = Axes(
-            figure, Box(box.left, box.bottom + 16, box.width, 100), axes.x, Interval(0, 108)
-        )
-        lower.draw_frame("component", "cumulative (%)", x_ticks, compute_ticks(lower.y, 3))
-        _draw_sequence(lower, list(accumulate(self.percentages)), RED)
+def _draw_bars(
+    axes: Axes, x_ticks: list[Tick], label: str, percentages: Vector, kept_count: int
+) -> dict[str, Marker]:
+    """Draw the shares as bars, under their cumulative sum. Return the legend."""
+    axes.draw_frame("component", label, x_ticks)
+    for number, percentage in enumerate(percentages, 1):
+        x = Interval(number - 0.38, number + 0.38)
+        axes.draw_bar(x, Interval(0, percentage), BAR_COLORS[number > kept_count])
+    _draw_sequence(axes, list(accumulate(percentages)), RED)
+    kept, other = (Marker(color, "square") for color in BAR_COLORS)
+    return {"cumulative": Marker(RED), "kept": kept, "not kept": other}
 
-        shares = [log10(x) for x in self.percentages if x >= MIN_LOG_PERCENTAGE]
-        points = axes.map_points(enumerate(shares, 1))
-        figure.draw_line(points, GRAY)
-        size = 7 if len(self.percentages) <= 30 else 5
-        figure.draw_markers(points[: self.kept_count], BLUE, size, shape="box")
-        figure.draw_markers(points[self.kept_count :], BORDER, size, shape="open ring")
-        if omitted_count := len(self.percentages) - len(shares):
-            figure.draw_caption(f"Not drawn: {format_count(omitted_count, 'share')} below 10⁻¹²%.")
-        return {"kept": Marker(BLUE, "box"), "not kept": Marker(BORDER, "open ring")}
+
+def _draw_log_panels(
+    axes: Axes, x_ticks: list[Tick], label: str, percentages: Vector, kept_count: int
+) -> dict[str, Marker]:
+    """Draw the shares, above a linear panel of their cumulative sum. Return the legend."""
+    figure, box = axes.figure, axes.box
+    unlabeled_ticks = [Tick(tick.value, "") for tick in x_ticks]
+    axes.draw_frame("", label + ", log scale", unlabeled_ticks, compute_log_ticks(axes.y))
+    lower = Axes(figure, Box(box.left, box.bottom + 16, box.width, 100), axes.x, Interval(0, 108))
+    lower.draw_frame("component", "cumulative (%)", x_ticks, compute_ticks(lower.y, 3))
+    _draw_sequence(lower, list(accumulate(percentages)), RED)
+
+    shares = [log10(x) for x in percentages if x >= MIN_LOG_PERCENTAGE]
+    points = axes.map_points(enumerate(shares, 1))
+    figure.draw_line(points, GRAY)
+    size = 7 if len(percentages) <= 30 else 5
+    figure.draw_markers(points[:kept_count], BLUE, size, shape="box")
+    figure.draw_markers(points[kept_count:], BORDER, size, shape="open ring")
+    if omitted_count := len(percentages) - len(shares):
+        figure.draw_caption(f"Not drawn: {format_count(omitted_count, 'share')} below 10⁻¹²%.")
+    return {"kept": Marker(BLUE, "box"), "not kept": Marker(BORDER, "open ring")}
 
 
 def _compute_north_bars(model: Decomposition) -> tuple[ErrorBars, list[list[int]]]:
@@ -173,9 +177,8 @@ def _compute_bootstrap_bars(model: Decomposition, bootstrap: Bootstrap) -> Error
     """Return the intervals of the stable components as shares; None if they are rotated."""
     model = model.pca_model if isinstance(model, EOFModel) else model
     if not isinstance(model, PCAModel):
-        raise ParameterError(
-            "bootstrap", "None unless the model is a PCA or an EOF", type(bootstrap)
-        )
+        expected = "None unless the model is a PCA or an EOF"
+        raise ParameterError("bootstrap", expected, type(bootstrap))
     unrotated = model.unrotated_ if model.rotation else model
     if not has_variances(bootstrap, unrotated.explained_variance_):
         check_bootstrap(bootstrap, model.explained_variance_)
@@ -190,11 +193,7 @@ def _compute_bootstrap_bars(model: Decomposition, bootstrap: Bootstrap) -> Error
 
 
 def draw_parallel_analysis(observed: VectorLike, threshold: VectorLike) -> Figure:
-    """Draw p observed eigenvalues against the p thresholds that random data give.
-
-    Raises:
-        ValueError: if a value is not a finite number, or the lengths differ.
-    """
+    """Draw p observed eigenvalues against the p thresholds that random data give."""
     eigenvalues = convert_floats(observed, "observed")
     thresholds = convert_floats(threshold, "threshold", len(eigenvalues))
     y = enclose_values([0.0, *eigenvalues, *thresholds])
@@ -209,11 +208,7 @@ def draw_parallel_analysis(observed: VectorLike, threshold: VectorLike) -> Figur
 
 
 def draw_cross_validation(validation: CrossValidation) -> Figure:
-    """Draw the prediction error against the number of components, and mark the chosen number.
-
-    Raises:
-        ValueError: if `validation` is not a result of `refpca.cross_validate_pca`.
-    """
+    """Draw the prediction error of `refpca.cross_validate_pca`, and mark the chosen count."""
     if not isinstance(validation, CrossValidation):
         raise ParameterError("validation", "a result of cross_validate_pca", type(validation))
     heights, count = validation.errors, validation.n_components
@@ -230,19 +225,6 @@ def draw_cross_validation(validation: CrossValidation) -> Figure:
     axes.figure.draw_markers([axes.map_point(count, heights[count])], RED, 13, shape="open diamond")
     axes.draw_legend({"held-out cells": BLUE, f"chosen: {count}": Marker(RED, "open diamond")})
     return axes.figure
-
-
-def _get_spectrum(model: Decomposition) -> tuple[Vector, int]:
-    """Return each component's share, and the number of components that were kept."""
-    match model:
-        case PCAModel() | EOFModel():
-            return model.spectrum_, len(model.explained_variance_)
-        case Decorrelation():
-            return model.shares, len(model.shares)
-        case Factorization():
-            norm = hypot(*model.singular_values) or 1.0
-            return [(value / norm) ** 2 for value in model.singular_values], len(model.factors)
-    raise ParameterError("model", "a PCA, an EOF, a decorrelation or a factorization", type(model))
 
 
 def _create_spectrum_axes(title: str, count: int, y: Interval) -> tuple[Axes, list[Tick]]:

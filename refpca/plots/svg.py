@@ -1,19 +1,44 @@
-"""`Figure`: an SVG canvas with a few drawing primitives. All coordinates are in pixels."""
+"""`Figure`: an SVG canvas with a few drawing primitives. All coordinates are in pixels.
+
+Marker shapes and dash patterns tell series apart without color.
+"""
 
 from collections.abc import Iterable, Mapping
-from math import atan2, cos, sin
+from math import atan2, cos, radians, sin
 from os import PathLike, fspath
 from os.path import splitext
 from string.templatelib import Template
-from typing import Literal
+from typing import Literal, NamedTuple
 from unicodedata import east_asian_width
 
 from ..io.atomic import AtomicFile
 from .colors import BORDER, FOREGROUND
 from .geometry import Box, Point
-from .markers import STROKES, LineStyle, Marker, format_outline
 from .markup import Markup, render_markup
 
+# For each shape: its number of vertices, the first one's angle, and their radius over the size.
+POLYGONS = {
+    "triangle": (3, -90, 0.68),
+    "box": (4, 45, 0.6),
+    "diamond": (4, 0, 0.66),
+    "inverted triangle": (3, 90, 0.68),
+    "ring": (12, 0, 0.48),
+}
+# The others are strokes, each given as its start (x, y) and its displacement, over the size.
+STROKES: dict[str, list[tuple[float, float, float, float]]] = {
+    "cross": [(-0.45, -0.45, 0.9, 0.9), (-0.45, 0.45, 0.9, -0.9)],
+    "plus": [(-0.6, 0, 1.2, 0), (0, -0.6, 0, 1.2)],
+    "minus": [(-0.5, 0, 1, 0)],
+}
+GROUP_SHAPES = (
+    *("round", "open triangle", "box", "cross", "open diamond"),
+    *("inverted triangle", "open ring", "plus", "diamond", "open box"),
+)
+DASHED = "4 3"
+DASH_PATTERNS = (
+    *("", "7 3", "2 2", "8 2 2 2", "14 4"),
+    *("4 5", "8 2 2 2 2 2", "2 6", "14 3 4 3", "6 2 6 7"),
+)
 type Anchor = Literal["start", "middle", "end"]
 type Legend = Mapping[str, str | Marker | LineStyle]  # A string is the color of a round marker.
 
@@ -22,6 +47,20 @@ MARGIN = 12  # Between the content and the right and bottom edges.
 CONTENT_TOP = 40  # Below the title.
 MAX_TITLE_LENGTH = 120
 _WIDTH_RIGHT_OF_ANCHOR = {"start": 1.0, "middle": 0.5, "end": 0.0}
+
+
+class Marker(NamedTuple):
+    """A `shape` is "round", "square", one of STROKES, or one of POLYGONS, also after "open "."""
+
+    color: str
+    shape: str = "round"
+
+
+class LineStyle(NamedTuple):
+    """The `dash_pattern` is SVG's, or empty for a solid line."""
+
+    color: str
+    dash_pattern: str = ""
 
 
 def estimate_text_width(text: str, font_size: float = FONT_SIZE) -> float:
@@ -33,7 +72,7 @@ def estimate_text_width(text: str, font_size: float = FONT_SIZE) -> float:
 
 def measure_names(names: Iterable[str]) -> float:
     """Return the width of the widest name, after `truncate_text`."""
-    return max(estimate_text_width(truncate_text(name)) for name in names)
+    return max((estimate_text_width(truncate_text(name)) for name in names), default=0)
 
 
 def truncate_text(text: str, max_length: int = 26) -> str:
@@ -81,6 +120,8 @@ class Figure:
         outlined: bool = False,
     ) -> None:
         """Write text with its baseline at `position`. A white outline keeps it legible on lines."""
+        if not text:
+            return
         x, y = position
         attributes = t'x="{x}" y="{y}" text-anchor="{anchor}"'
         if color != FOREGROUND:
@@ -107,14 +148,13 @@ class Figure:
         width: float = 1,
         *,
         fill: str = "none",
-        dashed: bool = False,
         dash_pattern: str = "",
     ) -> None:
-        """Join the points with straight segments. `dashed` selects a default `dash_pattern`."""
+        """Join the points with straight segments."""
         path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
         attributes = t'points="{path}" stroke="{color}" stroke-width="{width}" fill="{fill}"'
-        if dashed or dash_pattern:
-            attributes += t' stroke-dasharray="{dash_pattern or "4 3"}"'
+        if dash_pattern:
+            attributes += t' stroke-dasharray="{dash_pattern}"'
         self.add_element(t"<polyline " + attributes + t"/>")
 
     def draw_arrow(self, start: Point, end: Point, color: str = FOREGROUND) -> None:
@@ -123,12 +163,12 @@ class Figure:
         head = [(end[0] - 8 * cos(a), end[1] - 8 * sin(a)) for a in (angle - 0.35, angle + 0.35)]
         self.draw_line([start, end, *head, end], color, 1.2, fill=color)
 
-    def draw_error_bar(self, start: Point, end: Point, color: str = FOREGROUND) -> None:
+    def draw_error_bar(self, start: Point, end: Point) -> None:
         """Draw a vertical or horizontal line with a cap at each end."""
         (x, y), (u, v) = start, end
         dx, dy = (3, 0) if x == u else (0, 3)
         start_cap = [(x - dx, y - dy), (x + dx, y + dy), start]
-        self.draw_line([*start_cap, end, (u - dx, v - dy), (u + dx, v + dy)], color, 1.1)
+        self.draw_line([*start_cap, end, (u - dx, v - dy), (u + dx, v + dy)], width=1.1)
 
     def draw_markers(
         self,
@@ -144,7 +184,7 @@ class Figure:
             outline = "h.01"
             style = t'stroke-width="{size}" stroke-opacity="{opacity}" stroke-linecap="{shape}"'
         else:
-            outline = format_outline(shape, size)
+            outline = _format_outline(shape, size)
             is_open = shape in STROKES or shape.startswith("open ")
             style = t'stroke-width="{1.3 if is_open else 0.5}" opacity="{opacity}" '
             style += t'fill="{"none" if is_open else color}"'
@@ -190,18 +230,39 @@ class Figure:
 
     def __str__(self) -> str:
         content = Markup("".join(self._elements))
-        return str(
-            render_markup(
-                t'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{self.width}" '
-                t'height="{self.height}" viewBox="0 0 {self.width} {self.height}" '
-                t'font-family="Helvetica, Arial, sans-serif" font-size="{FONT_SIZE}" '
-                t'fill="{FOREGROUND}" stroke-linejoin="round"><title>{self.title}</title>'
-                t'<rect width="100%" height="100%" fill="white"/>{content}</svg>'
-            )
+        source = render_markup(
+            t'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{self.width}" '
+            t'height="{self.height}" viewBox="0 0 {self.width} {self.height}" '
+            t'font-family="Helvetica, Arial, sans-serif" font-size="{FONT_SIZE}" '
+            t'fill="{FOREGROUND}" stroke-linejoin="round"><title>{self.title}</title>'
+            t'<rect width="100%" height="100%" fill="white"/>{content}</svg>'
         )
+        return str(source)
 
     def __repr__(self) -> str:
         return f"<Figure {self.title!r}, {self.width} x {self.height}>"
 
     def _repr_svg_(self) -> str:
         return str(self)
+
+
+def _format_outline(shape: str, size: float) -> str:
+    """Return the path commands that draw a polygon or strokes around the current point.
+
+    >>> _format_outline("minus", 4)
+    'm-2.0 0.0l4.0 0.0'
+    """
+    if shape in STROKES:
+        commands, pen_x, pen_y = "", 0.0, 0.0
+        for x, y, dx, dy in STROKES[shape]:
+            commands += f"m{size * (x - pen_x):z.1f} {size * (y - pen_y):z.1f}"
+            commands += f"l{size * dx:z.1f} {size * dy:z.1f}"
+            pen_x, pen_y = x + dx, y + dy
+        return commands
+    count, first_angle, radius = POLYGONS[shape.removeprefix("open ")]
+    angles = [radians(first_angle + 360 * k / count) for k in range(count)]
+    vertices = [
+        (round(size * radius * cos(a), 1), round(size * radius * sin(a), 1)) for a in angles
+    ]
+    steps = [(x - u, y - v) for (u, v), (x, y) in zip([(0.0, 0.0), *vertices], vertices)]
+    return "m" + "l".join(f"{dx:z.1f} {dy:z.1f}" for dx, dy in steps) + "z"

@@ -8,9 +8,9 @@ from itertools import islice
 from ..core.errors import DataError
 from ..core.types import ArrayLike, VectorLike
 from .arguments import convert_floats
+from .axes import Tick, compute_ticks, format_number
 from .curves import PANEL_WIDTH, HorizontalAxis, make_numeric_axis
 from .geometry import Interval
-from .ticks import Tick, compute_ticks, format_number
 
 type Date = ArrayLike  # A `datetime`, or a cftime date, which has the same arithmetic.
 
@@ -23,6 +23,7 @@ STEPS_IN_SECONDS = [
 ]
 STEPS_IN_MONTHS = [1, 2, 3, 6]
 MAX_STEP_COUNT = PANEL_WIDTH // 80  # Each step has room for a label such as 2000-01-01.
+CLOCK_LENGTHS = {"days": 0, "minutes": len("hh:mm"), "seconds": len("hh:mm:ss")}
 MIDNIGHT = {"hour": 0, "minute": 0, "second": 0, "microsecond": 0}
 
 
@@ -84,9 +85,7 @@ def _parse_date(text: str, index: int) -> datetime:
 
 def _format_date(date: Date, precision: str) -> str:
     day, _, clock = str(date.isoformat()).partition("T")
-    return {"days": day, "minutes": f"{day} {clock[:5]}", "seconds": f"{day} {clock[:8]}"}[
-        precision
-    ]
+    return f"{day} {clock[: CLOCK_LENGTHS[precision]]}".rstrip()
 
 
 def _generate_date_ticks(first: Date, last: Date) -> Iterator[tuple[Date, str]]:

@@ -7,13 +7,12 @@ from ..core.types import TableLike, VectorLike
 from ..decomposition.mixtures.end_members import ternary as project_compositions
 from ..reporting.formatting import make_numbered_names
 from .annotations import Annotator
+from .arguments import convert_names
 from .axes import Axes
 from .colors import BLUE, FOREGROUND, GRID_LINE, ORANGE, RED
 from .geometry import Box, Interval, Point, interpolate_points
-from .markers import LineStyle
-from .names import convert_names
 from .point_cloud import Labeling, check_point_count, draw_point_cloud
-from .svg import Anchor, Figure, Legend, truncate_text
+from .svg import Anchor, Figure, Legend, LineStyle, truncate_text
 
 SIDE = 440
 VERTICES = [[0.0, 0.0], [1.0, 0.0], [0.5, sqrt(0.75)]]
@@ -42,7 +41,7 @@ def ternary(
         labels, legend_title: as for `scores`.
 
     Raises:
-        ValueError: if a value is invalid, a row's total is not positive, or a shape does not match.
+        ValueError: if a row's total is not positive.
     """
     table = convert_table(
         samples, "samples", width=3, check_shape=lambda n, _: check_point_count(n)

@@ -7,10 +7,10 @@ import refpca
 from refpca import plots
 from refpca.core.errors import DataError
 from refpca.decomposition.monitoring import ControlLimits
+from refpca.plots.axes import compute_ticks
 from refpca.plots.colors import BLUE, RED
 from refpca.plots.geometry import Interval
 from refpca.plots.spectra import BAR_COLORS
-from refpca.plots.ticks import compute_ticks
 from tests.plots.svg_parsing import (
     convert_to_data,
     find_elements,
