@@ -222,7 +222,3 @@ class Rotation:
             structure = axes.combine_components(self.score_matrix[k], lengths)
             ratios.append(dot(pattern, structure))
         return ComponentSet(components, check_overflow(variances), deviations, ratios)
-
-
-def apply_rotation(axes: ComponentSet, rotation: Rotation) -> ComponentSet:
-    return rotation.rotate_axes(axes)
