@@ -96,9 +96,7 @@ def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
         bootstrap = None
         if args.bootstrap:
             options = build_bootstrap_options(args)
-            bootstrap = resample_factors(
-                unrotated, args.method, samples.rows, options, correlate=correlate
-            )
+            bootstrap = resample_factors(unrotated, samples.rows, options, correlate=correlate)
             add_bootstrap(report, bootstrap)
 
         report.notes += build_method_notes(model, n_samples, args)

@@ -131,7 +131,7 @@ def generate_bootstrap_targets(data_directory, directory):
     rows = [list(map(float, row)) for row in cells if not {"", "NA"} & set(row)]
     analysis = refpca.FactorAnalysis(5).fit(rows)
     options = BootstrapOptions(2, "oblimin", True, 0.95, None, 0, 1)
-    call = partial(resample_factors, analysis.model_, analysis.method, rows, options)
+    call = partial(resample_factors, analysis.model_, rows, options)
 
     def fit_twice():
         return [refpca.FactorAnalysis(5).fit(rows).rotated(method="oblimin") for _ in range(2)]

@@ -86,7 +86,7 @@ def run_bootstrap(
     fitted = type(estimator)(**estimator.get_params())
     fitted.fit(labeled_rows, sample_weight=None if sample_weight is None else weights)
     if isinstance(fitted, FactorAnalysis):
-        return resample_factors(fitted.model_, fitted.method, table.rows, options, weights)
+        return resample_factors(fitted.model_, table.rows, options, weights)
     return resample_components(fitted, table.rows, options, weights)
 
 
@@ -117,30 +117,25 @@ def refit_components(
 
 def resample_factors(
     model: FactorModel,
-    method: str,
     rows: NumberRows,
     options: BootstrapOptions,
     weights: Sequence[Number] | None = None,
     correlate: Correlator | None = None,
 ) -> Bootstrap:
     """Return the bootstrap of the unrotated `model` of these rows, or of `correlate(rows)`."""
-    refit = partial(refit_factors, model, method, correlate, rows)
+    refit = partial(refit_factors, model, correlate, rows)
     return compute_intervals(model, refit, weights or [1] * len(rows), options)
 
 
 def refit_factors(
-    model: FactorModel,
-    method: str,
-    correlate: Correlator | None,
-    rows: NumberRows,
-    counts: list[int],
+    model: FactorModel, correlate: Correlator | None, rows: NumberRows, counts: list[int]
 ) -> FactorModel:
     """Return the model of one resample, started from the uniquenesses of the full `model`."""
     if correlate:
         correlations = correlate(repeat_rows(rows, counts))
     else:
         correlations = Correlations(_compute_scatter(rows, counts, True, True, 1))
-    return fit_factor_model(correlations, model.n_factors_, method, model.uniquenesses_)
+    return fit_factor_model(correlations, model.n_factors_, model.method, model.uniquenesses_)
 
 
 def resample_frames(eof: EOF, frames: ArrayLike, options: BootstrapOptions) -> Bootstrap:
