@@ -7,7 +7,7 @@ not, and needs tens of times as many steps. See Golub and Pereyra (1973), and Ka
 """
 
 from collections.abc import Iterable
-from itertools import chain, product
+from itertools import chain
 from math import hypot, sqrt, sumprod
 
 from ...core.errors import ConvergenceError
@@ -121,13 +121,13 @@ class GaussNewtonModel:
         grams = [multiply_matrices(zip(*rows), rows) for rows in rows_by_support.values()]
         weights = _stack_matrices(grams)
         complements = _stack_matrices(map(fit.compute_complement, rows_by_support))
-        entries = list(product(range(len(weights)), range(len(complements))))
-
-        def compute_curvature(row: int, column: int) -> float:
-            (a, i), (b, j) = entries[row], entries[column]
-            return sumprod(weights[a][b], complements[i][j])
-
-        self.hessian = build_symmetric_matrix(compute_curvature, len(entries))
+        lower = [
+            [sumprod(w, q) for w in weights[a][: a + 1] for q in complement_row]
+            for a in range(len(weights))
+            for complement_row in complements
+        ]
+        # Rounding leaves the diagonal blocks unsymmetric, so only the lower triangle is used.
+        self.hessian = build_symmetric_matrix(lambda i, j: lower[i][j], len(lower))
 
     def compute_next_factors(self, damping: float) -> Matrix:
         """Return the F + Δ ≥ 0 that minimizes the model plus damping·‖C Δ‖²."""
