@@ -19,7 +19,7 @@ from ..linalg.vectors import select_submatrix
 MAX_ITERATIONS = 300  # Ten or twenty are usual.
 MAX_STEP = 1.0  # The variables are assumed to be of this order.
 MAX_BOUND_DISTANCE = 1e-3  # A variable this near its bound may be moved to it.
-APPROACH_RATIO = 0.5  # Empirical: a step that halves the distance to a minimum leads to it.
+APPROACH_RATIO = 0.5  # A convex step that halves the distance to a minimum is taken to reach it.
 
 
 @dataclass(eq=False)
@@ -46,16 +46,16 @@ def minimize_above_bound[E: Evaluation](
     """Return the evaluation at a local minimum with every x ≥ bound, converged to rounding.
 
     With a `tolerance`, the last step is the one from a gradient of that size. One of the
-    `known_minima` is returned as soon as a Newton step approaches it from a higher loss.
+    `known_minima` is returned as soon as a step approaches it from a higher, convex point.
     """
     current = evaluate([max(x, bound) for x in start])
     for _ in range(MAX_ITERATIONS):
         slope = max([abs(min(g, x - bound)) for x, g in zip(current.x, current.gradient)])
-        step = _compute_step(current, bound, min(slope, MAX_BOUND_DISTANCE))
+        step, is_convex = _compute_step(current, bound, min(slope, MAX_BOUND_DISTANCE))
         target = [max(x + s, bound) for x, s in zip(current.x, step)]
         for minimum in known_minima:
             is_approached = dist(target, minimum.x) <= APPROACH_RATIO * dist(current.x, minimum.x)
-            if is_approached and minimum.loss <= current.loss:
+            if is_convex and is_approached and minimum.loss <= current.loss:
                 return minimum
         is_last_step = slope <= max(current.rounding_error, tolerance)  # Convergence is quadratic.
         length = MAX_STEP / max(MAX_STEP, max(map(abs, step)))
@@ -70,8 +70,11 @@ def minimize_above_bound[E: Evaluation](
     raise ConvergenceError("Newton's method", f"MAX_ITERATIONS={MAX_ITERATIONS} iterations")
 
 
-def _compute_step(current: Evaluation, bound: float, bound_distance: float) -> Vector:
-    """Return the Newton step of the free variables, and the step to the bound of the others."""
+def _compute_step(current: Evaluation, bound: float, bound_distance: float) -> tuple[Vector, bool]:
+    """Return the step, and whether the function is convex in the free variables.
+
+    Those take a Newton step, and the others go to the bound.
+    """
     step = [bound - x for x in current.x]
     free_indices = [
         j for j, g in enumerate(current.gradient) if g <= 0 or current.x[j] > bound + bound_distance
@@ -86,4 +89,4 @@ def _compute_step(current: Evaluation, bound: float, bound_distance: float) -> V
     solver = CholeskySolver(hessian, [row[j] + shift for j, row in enumerate(hessian)])
     for j, entry in zip(free_indices, solver.solve_system(gradient)):
         step[j] = -entry
-    return step
+    return step, not shift
