@@ -2,7 +2,6 @@
 
 import os
 
-from .. import plots
 from ..decomposition.fields.bands import Levels, decorrelate
 from ..io.images import encode_image, find_georeference, read_images
 from ..io.output import OutputFiles
@@ -11,6 +10,7 @@ from ..reporting.document import Document
 from ..reporting.formatting import format_count, format_list, make_numbered_names
 from .options import Arguments, CommandParser, add_alpha_option
 from .results import CommandResult, Report, format_json
+lazy from .. import plots
 
 JSON_ATTRIBUTES = (
     "variances",

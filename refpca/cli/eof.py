@@ -3,7 +3,6 @@
 import os
 from math import nan
 
-from .. import plots
 from ..core.arrays import NestedList, convert_array
 from ..core.errors import DataError
 from ..core.types import ArrayLike
@@ -17,6 +16,7 @@ from .inputs import add_error_notes
 from .option_values import parse_component_count, parse_shape
 from .options import Arguments, CommandParser, add_alpha_option, list_table_options
 from .results import CommandResult, Report
+lazy from .. import plots
 lazy from ..decomposition.resampling.bootstrap import resample_frames
 lazy from ..decomposition.resampling.result import Bootstrap
 lazy from ..io.gdal_images import encode_tiff

@@ -2,7 +2,6 @@
 
 import os
 
-from .. import plots
 from ..core.containers import Container
 from ..core.errors import ParameterError
 from ..core.types import NumberRows
@@ -17,6 +16,7 @@ from .inputs import open_table, read_side_table
 from .option_values import parse_list
 from .options import Arguments, CommandParser
 from .results import CommandResult, JSONObject, Report, select_group_labels, select_sample_names
+lazy from .. import plots
 
 FACTORIZATION_KEYS = "singular_values", "factors", "coefficients", "misfit", "relative_misfit"
 SAMPLE_KEYS = "coefficients", "proportions", "outside", "distances", "ternary"

@@ -1,6 +1,6 @@
 """`refpca fit`: the PCA of a table."""
 
-from argparse import ArgumentTypeError
+from contextlib import closing
 from io import StringIO
 from os.path import realpath
 lazy from fractions import Fraction
@@ -9,28 +9,16 @@ from ..decomposition.model import PCAModel
 from ..decomposition.pca.estimator import PCA
 from ..decomposition.pca.solvers import SOLVERS
 from ..io.output import OutputFiles
-from ..io.tables import TableReader
-from .fit_methods import fit_table
+from .fit_methods import RowSpool, fit_table
 from .inputs import open_table
-from .option_values import parse_component_count, parse_probability
+from .option_values import parse_component_count, parse_component_pair, parse_probability
 from .options import Arguments, CommandParser
-from .results import (
-    CommandResult,
-    JSONObject,
-    Report,
-    get_attributes,
-    select_group_labels,
-    select_sample_names,
-)
-from .spool import RowSpool
-lazy from ..decomposition.resampling.result import Bootstrap
+from .results import CommandResult, JSONObject, Report, get_attributes
 lazy from ..io.models import write_model
-lazy from ..plots import Figure
-lazy from ..plots.pca_figures import draw_pca_figures
 lazy from ..proof.roundings import format_interval
 lazy from . import resampling
-lazy from .calibration import calibrate_model, draw_training_figures
-lazy from .scores import describe_limits, format_limits, is_complete, write_scores
+lazy from .fit_figures import draw_figures
+lazy from .scores import describe_limits, format_limits, write_scores
 
 MOMENT_OPTIONS = {"center", "weights", "resume", "save_moments"}  # For sums of complete rows.
 AXIS_ATTRIBUTES = (
@@ -89,14 +77,6 @@ def configure_parser(parser: CommandParser) -> None:
     parser.add_table_options()
 
 
-def parse_component_pair(text: str) -> tuple[int, int]:
-    """Return the indices, from 0, of two component numbers such as 2,3."""
-    indices = [int(item) - 1 if item.strip().isdecimal() else -1 for item in text.split(",")]
-    if len(indices) != 2 or min(indices) < 0 or indices[0] == indices[1]:
-        raise ArgumentTypeError(f"{text!r} is not two different component numbers, such as 2,3")
-    return indices[0], indices[1]
-
-
 def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Fit the table in one pass, and write the outputs."""
     check_unused_options(args)
@@ -106,12 +86,14 @@ def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
         count, args.center, args.scale, args.ddof, args.whiten, args.solver, args.min_variance
     )
     options_that_reread = args.scores, args.weights, args.bootstrap, args.false_alarm_rate
-    spool = RowSpool(outputs, args.has_figures or any(options_that_reread))
     # A checkpoint may replace the one before it.
     updates_checkpoint = args.resume and realpath(args.resume) == realpath(args.save_moments or "")
     outputs.protect_inputs(args.file, None if updates_checkpoint else args.resume)
     report = Report()
-    with open_table(args.file, args, weight_column=args.weights) as table:
+    with (
+        open_table(args.file, args, weight_column=args.weights) as table,
+        closing(RowSpool(args.has_figures or any(options_that_reread))) as spool,
+    ):
         scores_file = args.scores and outputs.open_file(args.scores)
         model_file = args.save and outputs.open_file(args.save)
         moments_file = args.save_moments and outputs.open_file(args.save_moments)
@@ -132,7 +114,7 @@ def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
         if args.parallel_analysis:
             resampling.add_parallel_analysis(report, model, args)
         if args.false_alarm_rate:
-            calibrate_model(model, spool, args)
+            resampling.calibrate_model(model, spool, args)
         report.add_summary(model.summary())
         if args.rotation:
             model = model.rotated(args.normalize, method=args.rotation)
@@ -237,32 +219,3 @@ def describe_results(pca: PCA, model: PCAModel, args: Arguments) -> JSONObject:
         limits = model.compute_control_limits(args.false_alarm_rate)
         fields["control_limits"] = describe_limits(limits)
     return fields | {"parameters": pca.get_params()}
-
-
-def draw_figures(
-    model: PCAModel,
-    bootstrap: Bootstrap | None,
-    table: TableReader,
-    spool: RowSpool,
-    args: Arguments,
-) -> dict[str, Figure]:
-    """Return the figures of the model, and of the complete samples that have any weight."""
-    if args.components and max(args.components) >= model.n_components_:
-        raise ValueError(f"--components takes numbers from 1 to {model.n_components_}")
-    rows = [row for row in spool.replay_rows() if row.weight and is_complete(row)]
-    labels = [row.labels for row in rows]
-    values = [row.values for row in rows]
-    names = select_sample_names(labels) or [f"sample {row.number}" for row in rows]
-    legend_title, groups = select_group_labels(table, labels)
-    figures = draw_pca_figures(
-        model,
-        values,
-        labels=groups,
-        legend_title=legend_title,
-        sample_weight=[float(row.weight) for row in rows],
-        bootstrap=bootstrap,
-        sample_names=names,
-        components=args.components,
-        normalize=args.normalize,
-    )
-    return figures | draw_training_figures(model, values, names, args.false_alarm_rate)

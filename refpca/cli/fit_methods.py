@@ -1,27 +1,64 @@
 """The ways in which `refpca fit` turns a table into a fitted PCA."""
 
-from collections.abc import Callable, Iterable
+import marshal
+from collections.abc import Callable, Iterable, Iterator
 from math import isnan
 lazy import warnings
+lazy from tempfile import TemporaryFile
 
 from ..core.containers import get_names
 from ..core.errors import IndefiniteMatrixWarning
 from ..core.types import Matrix, Vector
 from ..decomposition.pca.estimator import PCA
-from ..io.tables import TableReader
+from ..io.tables import Row, TableReader
 from ..reporting.formatting import format_count
 from ..stats.moments import Moments
 from .inputs import add_column_names, match_columns
 from .options import Arguments
 from .results import Report
-from .spool import RowSpool
 lazy from ..decomposition.pca.imputation import impute_missing
 lazy from ..io.models import load
 lazy from ..linalg.eigen import eigen
 lazy from ..stats.descriptive import correlation_matrix, covariance_matrix, mean, std
 
+LENGTH_BYTES = 4
+
 # Rows with gaps, and the function that fits a PCA to them or to a resample of them.
 type IncompleteRows = tuple[Matrix, Callable[[PCA, Matrix], object]]
+
+
+class RowSpool:
+    """Keeps rows for a second pass, in a temporary file. Unless `enabled`, it passes them on."""
+
+    def __init__(self, enabled: bool) -> None:
+        self._file = TemporaryFile() if enabled else None  # noqa: SIM115
+
+    def record_rows(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """Record each row, and yield it unless it `is_dropped`."""
+        for row in rows:
+            if self._file:
+                data = marshal.dumps(
+                    (row.line, row.labels, row.values, row.weight, row.number, row.is_dropped)
+                )
+                self._file.write(len(data).to_bytes(LENGTH_BYTES) + data)
+            if not row.is_dropped:
+                yield row
+
+    def replay_rows(self, include_dropped: bool = False) -> Iterator[Row]:
+        """Yield the recorded rows from the start."""
+        if self._file:
+            self._file.seek(0)
+            while length := int.from_bytes(self._file.read(LENGTH_BYTES)):
+                *fields, number, is_dropped = marshal.loads(self._file.read(length))
+                row = Row(*fields)
+                row.number, row.is_dropped = number, is_dropped
+                if include_dropped or not is_dropped:
+                    yield row
+
+    def close(self) -> None:
+        """Delete the temporary file."""
+        if self._file:
+            self._file.close()
 
 
 def fit_table(

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import batched
 from math import inf, isnan
 
-from .. import plots
 from ..core.errors import MissingValueError
 from ..io.tables import Row, TableReader
 from ..monitoring.alarm_settings import AlarmSettings
@@ -13,6 +12,7 @@ from ..reporting.document import Document
 from ..reporting.formatting import format_count
 from .results import JSONObject, select_sample_names
 from .scores import BLOCK_ROW_COUNT, describe_limits, format_limits, is_complete
+lazy from .. import plots
 
 OUTPUT_FIELDS = ("hotelling_t2", "reconstruction_error", "alarm", "leading_variable")
 LIMIT_ORIGINS = {

@@ -20,6 +20,14 @@ def parse_component_count(text: str) -> float:
     return ratio
 
 
+def parse_component_pair(text: str) -> tuple[int, int]:
+    """Return the indices, from 0, of two component numbers such as 2,3."""
+    indices = [int(item) - 1 if item.strip().isdecimal() else -1 for item in text.split(",")]
+    if len(indices) != 2 or min(indices) < 0 or indices[0] == indices[1]:
+        raise ArgumentTypeError(f"{text!r} is not two different component numbers, such as 2,3")
+    return indices[0], indices[1]
+
+
 def parse_integer(text: str, minimum: int) -> int:
     """Return an integer of at least `minimum`."""
     if not (text.isdecimal() and int(text) >= minimum):

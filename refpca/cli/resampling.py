@@ -1,26 +1,32 @@
-"""`--bootstrap`, `fit -k auto` and `fit --parallel-analysis`."""
+"""`--bootstrap`, and the options of `refpca fit` that hold out or simulate rows."""
 
-from .. import plots
+from collections.abc import Iterator
+
 from ..core.conversion import convert_table
 from ..core.limits import check_size_limit, check_table_shape
-from ..decomposition.factors.correlation_input import MAX_VARIABLES
-from ..decomposition.factors.parallel_analysis import (
-    count_leading_exceedances,
-    simulate_component_thresholds,
-)
+from ..core.types import Vector
 from ..decomposition.model import PCAModel
-from ..decomposition.pca.cross_validation import CrossValidation, cross_validate_pca
 from ..decomposition.pca.estimator import PCA
-from ..decomposition.resampling.bootstrap import resample_components
-from ..decomposition.resampling.intervals import BootstrapOptions
-from ..decomposition.resampling.result import Bootstrap
 from ..io.tables import TableReader
 from ..reporting.formatting import format_count
-from .fit_methods import IncompleteRows, read_weighted_values
+from .fit_methods import IncompleteRows, RowSpool, read_weighted_values
 from .inputs import add_column_names
 from .options import Arguments
 from .results import Report, get_attributes
-from .spool import RowSpool
+lazy from .. import plots
+lazy from ..decomposition.factors.correlation_input import MAX_VARIABLES
+lazy from ..decomposition.factors.parallel_analysis import (
+    count_leading_exceedances,
+    simulate_component_thresholds,
+)
+lazy from ..decomposition.pca.cross_validation import CrossValidation, cross_validate_pca
+lazy from ..decomposition.resampling.bootstrap import resample_components
+lazy from ..decomposition.resampling.intervals import BootstrapOptions
+lazy from ..decomposition.resampling.result import Bootstrap
+lazy from ..io.models import load
+lazy from ..monitoring.alarm_settings import build_row_scorer
+lazy from ..monitoring.blocks import calibrate_on_blocks, sum_blocks
+lazy from ..monitoring.monitor_format import serialize_calibration
 
 BOOTSTRAP_ATTRIBUTES = (
     "confidence", "n_resamples", "n_failed", "block_length", "swap_rates", "unstable_components",
@@ -115,3 +121,24 @@ def add_parallel_analysis(report: Report, model: PCAModel, args: Arguments) -> N
         "component_thresholds": thresholds[: len(eigenvalues)],
         "n_components": count,
     }
+
+
+def calibrate_model(model: PCAModel, spool: RowSpool, args: Arguments) -> None:
+    """Give the model the limits from held-out blocks of the spooled rows."""
+
+    def read_rows() -> Iterator[tuple[Vector, float]]:
+        return ((row.values, row.weight) for row in spool.replay_rows() if row.weight)
+
+    row_count = sum(1 for _ in read_rows())
+    blocks = sum_blocks(read_rows(), row_count)
+    if args.resume:
+        blocks.append(load(args.resume).accumulator)
+    calibration = calibrate_on_blocks(
+        read_rows(),
+        row_count,
+        blocks,
+        lambda rows: rows.compute_scatter(args.center, args.scale, args.ddof, None),
+        build_row_scorer(model),
+    )
+    model.saved_limits = calibration.compute_limits(args.false_alarm_rate)
+    model.calibration = serialize_calibration(calibration)
