@@ -106,28 +106,25 @@ class Misfit(Evaluation):
         super().__init__(x, loss, gradient, value_error * (len(x) + sum(slopes)))
 
     def compute_hessian(self) -> Matrix:
-        """Return the second derivatives, which follow from first-order perturbation of M."""
-        residuals, rate = self._residual_values, self.method.compute_rate
-        projector = self._combine_residual_vectors([1.0] * len(residuals))
-        weighted = self._combine_residual_vectors(list(map(rate, residuals)))
-        hessian = [[a * b for a, b in zip(*rows)] for rows in zip(projector, weighted)]
-        for value, vector in zip(self.values[: self.factor_count], self.vectors):
-            coupling = self._combine_residual_vectors(
-                [-r * (rate(value) + rate(r)) / max(value - r, sqrt(EPS)) for r in residuals]
-            )
-            hessian = [
-                [h + vi * vj * c for h, vj, c in zip(row, vector, coupling_row)]
-                for row, vi, coupling_row in zip(hessian, vector, coupling)
-            ]
-        return build_symmetric_matrix(lambda i, j: hessian[i][j], len(hessian))
+        """Return the second derivatives, which follow from first-order perturbation of M.
 
-    def _combine_residual_vectors(self, weights: Vector) -> Matrix:
-        """Return the lower triangle of Σ weight · w wᵀ, over the eigenvectors w of no factor."""
-        triangle = []
-        for i, row in enumerate(self._residual_rows):
-            weighted = [weight * w for weight, w in zip(weights, row)]
-            triangle.append([sumprod(weighted, other) for other in self._residual_rows[: i + 1]])
-        return triangle
+        Over the factors' eigenpairs (λ, v) and the remaining ones (μ, w), entry (i, j) is
+
+            δᵢⱼ Σ rate(μ) wᵢ² - ΣΣ vᵢ vⱼ wᵢ wⱼ (λ rate(μ) + μ rate(λ)) / (λ - μ).
+        """
+        residuals, rows, rate = self._residual_values, self._residual_rows, self.method.compute_rate
+        rates = list(map(rate, residuals))
+        lower = [[0.0] * i + [sumprod(rates, [w * w for w in row])] for i, row in enumerate(rows)]
+        for value, v in zip(self.values[: self.factor_count], self.vectors):
+            weights = [
+                (value * rate(mu) + mu * rate(value)) / max(value - mu, sqrt(EPS))
+                for mu in residuals
+            ]
+            for i, row in enumerate(rows):
+                weighted = [v[i] * weight * w for weight, w in zip(weights, row)]
+                terms = zip(lower[i], v, rows)
+                lower[i] = [h - vj * sumprod(weighted, other) for h, vj, other in terms]
+        return build_symmetric_matrix(lambda i, j: lower[i][j], len(lower))
 
     def compute_loadings(self) -> Matrix:
         """Return the best loadings for these uniquenesses."""
