@@ -1,8 +1,8 @@
 """The command `refpca`.
 
-Each subcommand is a module with `configure_parser(parser)`, which adds its options, and
-`run_command(args, outputs)`, which returns a `CommandResult` or raises an error. This module prints
-either, commits the output files and chooses the exit status.
+A subcommand NAME is two functions: `configure_NAME(parser)` adds its options, and
+`run_NAME(args, outputs)` returns a `CommandResult` or raises an error. This module prints either,
+commits the output files and chooses the exit status.
 """
 
 import atexit
@@ -47,6 +47,11 @@ COMMANDS = {
     "playground": "write a page on which students run PCA in their browsers",
     "export": "write a saved model as a scorer in C or Python",
     "bundle": "write the library as one module for MicroPython",
+}
+SHARED_MODULES = {  # Any other subcommand has a module of its own name.
+    **dict.fromkeys(["conform", "fuzz", "cases"], "conformance"),
+    **dict.fromkeys(["explain", "lectures", "exercise", "grade", "playground"], "teaching"),
+    **dict.fromkeys(["export", "bundle"], "embedded"),
 }
 
 
@@ -94,21 +99,21 @@ def reduce_garbage_collection() -> None:
 
 
 def dispatch_command(argv: list[str]) -> int:
-    """Run the subcommand argv[0], print its output and return its status. No other is imported."""
+    """Import and run the subcommand argv[0], print its output and return its status."""
     if not argv or argv[0] not in COMMANDS:
         parser = build_main_parser()
         parser.parse_args(argv)  # This exits, with the help, the version or an error.
         parser.error("the command must come first")
     name, *arguments = argv
-    module = import_module(f"{__name__}.{name}")
+    module = import_module(f"{__name__}.{SHARED_MODULES.get(name, name)}")
     parser = CommandParser(name, COMMANDS[name])
-    module.configure_parser(parser)
+    getattr(module, f"configure_{name}")(parser)
     args = parser.parse_arguments(arguments)
     prints_scores = getattr(args, "scores", None) == "-"
     with OutputFiles() as outputs:
         try:
             with status_line.show_progress():
-                result = module.run_command(args, outputs)
+                result = getattr(module, f"run_{name}")(args, outputs)
                 outputs.close_files()
             if prints_scores and isinstance(result.output, str):
                 print(result.output, file=sys.stderr)  # Standard output holds only the CSV.

@@ -24,7 +24,7 @@ JSON_ATTRIBUTES = (
 )
 
 
-def configure_parser(parser: CommandParser) -> None:
+def configure_bands(parser: CommandParser) -> None:
     add = parser.add_option
     add("files IMAGE", "co-registered images; each channel is a band", nargs="+")
     add("--ddof DDOF", "the divisor is n - DDOF (default: 1)", type=int, default=1)
@@ -39,7 +39,7 @@ def configure_parser(parser: CommandParser) -> None:
     parser.add_result_options()
 
 
-def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
+def run_bands(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Decorrelate the bands, and write the results that the options ask for."""
     if not args.output:
         args.reject_options(["format"], "without --output")

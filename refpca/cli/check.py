@@ -32,7 +32,7 @@ CONVENTIONS = ("center", "scale", "ddof", "rotation", "normalize")
 LAYOUT_OPTIONS = ("columns", "exclude", "labels", "header", "missing", "transpose")
 
 
-def configure_parser(parser: CommandParser) -> None:
+def configure_check(parser: CommandParser) -> None:
     add = parser.add_option
     add("data", "the input: a table, or a .json case from cases, conform or fuzz")
     add("result", f"a JSON reply, with one of the keys {', '.join(TASKS_BY_KEY)}")
@@ -55,7 +55,7 @@ def configure_parser(parser: CommandParser) -> None:
     parser.add_table_options()
 
 
-def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
+def run_check(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Judge the result, whose keys say which task it answers. Only a pass has the status 0."""
     if args.data.endswith(".json"):
         args.reject_options(list_table_options(), "with a .json case")

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Callable
 from math import isnan
 
-from .. import plots
 from ..core.errors import IndefiniteMatrixWarning
 from ..core.types import Matrix
 from ..decomposition.factors.correlation_input import (
@@ -27,6 +26,7 @@ from .inputs import add_column_names, open_table
 from .options import Arguments, CommandParser
 from .results import CommandResult, Report, get_attributes
 from .scores import write_scores
+lazy from .. import plots
 lazy from ..decomposition.resampling.bootstrap import resample_factors
 lazy from ..decomposition.resampling.result import Bootstrap
 lazy from ..stats.polychoric import compute_polychoric_matrix
@@ -45,8 +45,7 @@ MODEL_ATTRIBUTES = (
 )  # fmt: skip
 
 
-def configure_parser(parser: CommandParser) -> None:
-    """Add the arguments."""
+def configure_efa(parser: CommandParser) -> None:
     add = parser.add_option
     add("file", "a table, or - for standard input")
     add("-k K", "the number of factors (default: chosen by parallel analysis)", type=int)
@@ -68,7 +67,7 @@ def configure_parser(parser: CommandParser) -> None:
     parser.add_table_options()
 
 
-def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
+def run_efa(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Diagnose the correlations, choose the number of factors, and fit and rotate them."""
     check_options(args)
     outputs.protect_inputs(args.file)

@@ -42,7 +42,7 @@ PLOTTED_PATTERN_COUNT = 4
 type NamedMaps = dict[str, list[NestedList]]  # Under each name, a frame for each pattern.
 
 
-def configure_parser(parser: CommandParser) -> None:
+def configure_eof(parser: CommandParser) -> None:
     add = parser.add_option
     add(
         "files FILE",
@@ -78,7 +78,7 @@ def configure_parser(parser: CommandParser) -> None:
     parser.add_table_options()
 
 
-def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
+def run_eof(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Fit the frames, and write the results that the options ask for."""
     _check_options(args)
     outputs.protect_inputs(*args.files, args.latitudes, args.longitudes, args.times)

@@ -22,7 +22,7 @@ FACTORIZATION_KEYS = "singular_values", "factors", "coefficients", "misfit", "re
 SAMPLE_KEYS = "coefficients", "proportions", "outside", "distances", "ternary"
 
 
-def configure_parser(parser: CommandParser) -> None:
+def configure_factors(parser: CommandParser) -> None:
     add = parser.add_option
     add("file", "a table with a sample in each row, or - for standard input")
     add("-k K", "the number of factors (default: all)", type=int)
@@ -47,7 +47,7 @@ def configure_parser(parser: CommandParser) -> None:
     parser.add_table_options()
 
 
-def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
+def run_factors(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Factorize or unmix the samples."""
     _check_options(args)
     outputs.protect_inputs(args.file, args.transform, args.factors, args.unmix)

@@ -40,7 +40,7 @@ MODEL_ATTRIBUTES = (
 )
 
 
-def configure_parser(parser: CommandParser) -> None:
+def configure_fit(parser: CommandParser) -> None:
     add = parser.add_option
     add("file", "a table, or - for standard input")
     add(
@@ -77,7 +77,7 @@ def configure_parser(parser: CommandParser) -> None:
     parser.add_table_options()
 
 
-def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
+def run_fit(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Fit the table in one pass, and write the outputs."""
     check_unused_options(args)
     check_combinations(args)

@@ -22,7 +22,7 @@ lazy from .monitor import TableMonitor
 CHUNK_LENGTH = 65_536
 
 
-def configure_parser(parser: CommandParser) -> None:
+def configure_transform(parser: CommandParser) -> None:
     parser.add_option("model", "a file from fit --save, or a saved refpca.Monitor")
     parser.add_option("file", "a table, or - for standard input")
     parser.add_option("--scores FILE", "write the CSV here, not to standard output")
@@ -35,7 +35,7 @@ def configure_parser(parser: CommandParser) -> None:
     parser.add_table_options(columns=False)
 
 
-def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
+def run_transform(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Score the rows, or monitor them."""
     if args.scores == "-":
         args.scores = None

@@ -6,10 +6,10 @@ from .options import Arguments, CommandParser
 from .results import CommandResult
 
 
-def configure_parser(parser: CommandParser) -> None:
+def configure_verify(parser: CommandParser) -> None:
     parser.add_option("file FILE", "the result of get_certificate(), as JSON")
 
 
-def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
+def run_verify(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Return the claim that was verified, or the reason for its rejection with status 1."""
     return CommandResult(*verify_file(args.file))

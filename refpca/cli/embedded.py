@@ -1,17 +1,19 @@
-"""`refpca export`: a saved model as a scorer in C or Python."""
+"""The commands for small machines: `export` and `bundle`."""
 
 from ..core.errors import DataError
 from ..core.precision import ARITHMETIC_PRECISIONS
-from ..decomposition.model import PCAModel
-from ..embedded.export import LANGUAGES, export_model
-from ..io.models import load
 from ..io.output import OutputFiles
-from ..monitoring.monitor import Monitor
 from .options import Arguments, CommandParser
 from .results import CommandResult
+lazy from ..decomposition.model import PCAModel
+lazy from ..embedded.bundler import generate_bundle
+lazy from ..embedded.bundler.profiles import PROFILES
+lazy from ..embedded.export import LANGUAGES, export_model
+lazy from ..io.models import load
+lazy from ..monitoring.monitor import Monitor
 
 
-def configure_parser(parser: CommandParser) -> None:
+def configure_export(parser: CommandParser) -> None:
     add = parser.add_option
     add("model", "a file from `refpca fit --save` or `refpca.save`")
     add(
@@ -35,8 +37,8 @@ def configure_parser(parser: CommandParser) -> None:
     )
 
 
-def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
-    """Write the scorer."""
+def run_export(args: Arguments, outputs: OutputFiles) -> CommandResult:
+    """Write a saved model as a scorer in C or Python."""
     if args.language == "python":
         args.reject_options(["prefix", "precision"], "with --language python")
     outputs.protect_inputs(args.model)
@@ -48,3 +50,20 @@ def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
     scorer = export_model(model, args.language, args.prefix, args.precision, args.false_alarm_rate)
     outputs.write_file(args.output, scorer.source)
     return CommandResult("\n".join([f"Wrote {args.output}.", *scorer.notes]))
+
+
+def configure_bundle(parser: CommandParser) -> None:
+    parser.add_option(
+        "--profile",
+        "score: load a model and score rows; stream: fit, save and resume a PCA; "
+        "monitor: learn, calibrate and score with a Monitor; full: a PCA, EOFs and statistics",
+        choices=PROFILES,
+        required=True,
+    )
+    parser.add_option("--output FILE", "the module (default: refpca.py)", default="refpca.py")
+
+
+def run_bundle(args: Arguments, outputs: OutputFiles) -> CommandResult:
+    """Write the library as one module, for a board with little memory."""
+    outputs.open_file(args.output).write(generate_bundle(args.profile))
+    return CommandResult(f"Wrote the {args.profile} bundle to {args.output}.")

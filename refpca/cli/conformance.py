@@ -1,38 +1,101 @@
-"""`refpca conform`, and the options and outputs that it shares with `fuzz` and `cases`."""
+"""`refpca conform` and `refpca fuzz` test a program. `refpca cases` writes the test cases."""
 
 import re
 from argparse import ArgumentTypeError
+from contextlib import suppress
 from dataclasses import fields
+from itertools import islice
 from math import inf
 
 from ..core.complex_numbers import FIELDS
+from ..core.parameters import validate_integer
 from ..core.precision import PRECISIONS
 from ..core.types import JSONValue
 from ..io.output import OutputFiles
 from ..oracle.conformance.baseline import read_baseline
 from ..oracle.conformance.case import Case
 from ..oracle.conformance.gallery import build_gallery
-from ..oracle.conformance.options import CaseOptions
+from ..oracle.conformance.options import CaseOptions, EmptyDomainError
 from ..oracle.conformance.result import RunResult
 from ..oracle.conformance.runner import DEFAULT_TIMEOUT, Runner, check_conformance, validate_timeout
 from ..oracle.tasks import TASKS
-from .case_files import read_cases, read_saved_by, save_failures
+from .case_files import read_cases, read_saved_by, save_failures, write_case
 from .options import Arguments, CommandParser
 from .results import CommandResult, format_json
+lazy from ..oracle.fuzzing.cases import generate_random_cases
+lazy from ..oracle.fuzzing.search import (
+    DEFAULT_CASE_COUNT,
+    DEFAULT_FINDING_COUNT,
+    DEFAULT_SHRINK_CALLS,
+    ShrinkBudget,
+    search_for_failures,
+)
 
 
-def configure_parser(parser: CommandParser) -> None:
+def configure_conform(parser: CommandParser) -> None:
     add_case_options(parser)
     add_program_options(parser)
 
 
-def run_command(args: Arguments, outputs: OutputFiles) -> CommandResult:
+def run_conform(args: Arguments, outputs: OutputFiles) -> CommandResult:
     """Run the cases through the program, and return the scorecard."""
     run = CommandRun("conform", args, outputs)
     cases = list(run.saved_cases.values()) or build_gallery(run.options)
     with run.runner:
         result = check_conformance(run.runner, cases, run.baseline)
     return run.write_outputs(result)
+
+
+def configure_fuzz(parser: CommandParser) -> None:
+    add_case_options(parser)
+    add_program_options(parser)
+    for flag, default, purpose in (
+        ("--cases", DEFAULT_CASE_COUNT, "the number of inputs to generate"),
+        ("--max-findings", DEFAULT_FINDING_COUNT, "the kinds of failure to shrink and report"),
+        ("--shrink-calls", DEFAULT_SHRINK_CALLS, "the requests that shrinking each may take"),
+    ):
+        parser.add_option(f"{flag} N", f"{purpose} (default: {default})", type=int, default=default)
+    parser.add_option("--shrink-timeout SECONDS", "also limit the time for each", type=float)
+
+
+def run_fuzz(args: Arguments, outputs: OutputFiles) -> CommandResult:
+    """Run random or saved cases through the program, and return its failures, shrunk."""
+    case_count = validate_integer("--cases", args.cases, minimum=1)
+    seconds = inf
+    if args.shrink_timeout is not None:
+        seconds = validate_timeout("--shrink-timeout", args.shrink_timeout)
+    budget = ShrinkBudget(
+        validate_integer("--max-findings", args.max_findings, minimum=1),
+        validate_integer("--shrink-calls", args.shrink_calls),
+        seconds,
+    )
+    run = CommandRun("fuzz", args, outputs)
+    cases = run.saved_cases.values() or islice(generate_random_cases(run.options), case_count)
+    with run.runner:
+        result = search_for_failures(run.runner, cases, run.options, budget, run.baseline)
+    return run.write_outputs(result, seed=args.seed)
+
+
+def configure_cases(parser: CommandParser) -> None:
+    parser.add_option("output_directory", "receives one JSON file for each case")
+    add_case_options(parser)
+
+
+def run_cases(args: Arguments, outputs: OutputFiles) -> CommandResult:
+    """Write every case of the task, or of all tasks, with its reference reply."""
+    all_tasks = [name for name, task in TASKS.items() if args.field in task.fields]
+    cases = []
+    for task in [args.task] if args.task else all_tasks:
+        args.task = task
+        with suppress(EmptyDomainError):
+            cases += build_gallery(build_case_options(args))
+    if not cases:
+        raise EmptyDomainError
+    outputs.make_directory(args.output_directory)
+    for case in cases:
+        answer = case.task.compute_reference(case.request)
+        write_case(outputs, args.output_directory, case, answer=answer)
+    return CommandResult(f"Wrote {len(cases)} cases to {args.output_directory}.")
 
 
 def add_case_options(parser: CommandParser) -> None:
