@@ -211,14 +211,19 @@ class Decorrelation(Immutable, Summarized):
         """
         max_level = 2 ** validate_integer("bits", bits, 1, 32) - 1
         min_level = validate_integer("min_level", min_level, 0, max_level - 1)
+        typecode = "H" if bits <= 16 else "I"
         pixels, shifts, scales = [], [], []
         for band, offset in zip(self._compute_variations().pixels, self._offsets):
             low = min(band)
             span = max(band) - low
             scale = (max_level - min_level) / span if span else 1.0
             check_overflow([scale])
-            levels = (floor((y - low) * scale + 0.5) + min_level for y in band)
-            pixels.append(array("H" if bits <= 16 else "I", levels))
+            levels = array(typecode)
+            for start in range(0, len(band), PIXELS_PER_BLOCK):
+                block = band[start : start + PIXELS_PER_BLOCK]
+                rounded = [floor((y - low) * scale + 0.5) + min_level for y in block]
+                levels.extend(array(typecode, rounded))
+            pixels.append(levels)
             scales.append(scale)
             shifts.append(min_level / scale - (low + offset))
         return Levels(BandStack(pixels, self._image.mask), shifts, scales)
