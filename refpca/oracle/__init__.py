@@ -1,11 +1,11 @@
 """Proved answers, and verdicts on other implementations' results.
 
 docs/proof.md gives the argument for the answers, and docs/verdict_proof.md that for the verdicts.
-To read the source, start at a task such as tasks/eigen.py. Each directory imports only later ones:
+To read the source, start at a check such as tasks/pca.py. Each directory imports only later ones:
 
     fuzzing/      random cases, and the shrinking of those that fail
-    conformance/  running a program on cases
-    tasks/        each task's check, reference answer and fixed cases
+    conformance/  the fixed cases, and running a program on cases
+    tasks/        each task's check and reference answer
     diagnosis/    the verdict, and the cause of a failure
     measures/     errors and pass marks
     bounds/       proved bounds on those errors
@@ -18,11 +18,9 @@ __lazy_modules__ = [
     "refpca.oracle.fuzzing.search",
     "refpca.oracle.report",
     "refpca.oracle.tasks.covariance",
-    "refpca.oracle.tasks.eigen",
+    "refpca.oracle.tasks.matrices",
     "refpca.oracle.tasks.pca",
     "refpca.oracle.tasks.rotation",
-    "refpca.oracle.tasks.svd",
-    "refpca.oracle.tasks.varimax",
 ]
 
 from ..proof.answers import ProvedEigen, ProvedSVD, eigen, svd
@@ -31,11 +29,9 @@ from .conformance.runner import run_conformance
 from .fuzzing.search import run_fuzzer
 from .report import Report
 from .tasks.covariance import assert_covariance, check_covariance
-from .tasks.eigen import assert_eigen, check_eigen
+from .tasks.matrices import assert_eigen, assert_svd, check_eigen, check_svd
 from .tasks.pca import assert_pca, check_pca
-from .tasks.rotation import assert_rotation, check_rotation
-from .tasks.svd import assert_svd, check_svd
-from .tasks.varimax import assert_varimax, check_varimax
+from .tasks.rotation import assert_rotation, assert_varimax, check_rotation, check_varimax
 
 __all__ = [
     "ProvedEigen",

@@ -6,12 +6,12 @@ operations that IEEE 754 rounds correctly.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from math import fsum, ldexp
+from math import fsum, ldexp, sqrt
 from operator import mul
 from random import Random
 
 from ..core.precision import get_precision
-from ..core.types import JSONValue, Matrix, Number, NumberRows, Vector
+from ..core.types import JSONValue, Matrix, NumberRows, Vector
 from ..linalg.vectors import make_identity, transpose_matrix
 
 REFLECTOR_COUNT = 4  # Enough to make an orthogonal matrix dense, at a cost of order n² each.
@@ -24,7 +24,7 @@ class CaseInput:
 
     name: str
     probes: str
-    rows: Sequence[Sequence[Number]]
+    rows: NumberRows
     options: Mapping[str, JSONValue] = field(default_factory=dict)
 
 
@@ -79,6 +79,35 @@ class MatrixGenerator:
         a = multiply_reproducibly(transpose_matrix(left), scaled_right)
         return a if column_count else mirror_upper_triangle(a)
 
+    def draw_diagonal(self, row_count: int, column_count: int) -> Matrix:
+        """Return a diagonal of distinct, unsorted integers, so that a wrong pairing shows."""
+        rows = [[0.0] * column_count for _ in range(row_count)]
+        for i, rank in enumerate(self.draw_permutation(min(row_count, column_count))):
+            rows[i][i] = (rank + 1) * self.draw_choice((-1.0, 1.0))
+        return rows
+
+    def draw_scaled(self, row_count: int, column_count: int, symmetric: bool) -> Matrix:
+        """Return a well-conditioned matrix, graded along its shorter side; definite if symmetric.
+
+        Its values span about 1/ulp, and the entries determine each to high relative accuracy.
+        """
+        # The random part has a norm of about 0.6, so its sum with I is well conditioned.
+        weight = 0.5 / sqrt(max(row_count, column_count))
+        rows = [
+            [(i == j) + weight * x for j, x in enumerate(row)]
+            for i, row in enumerate(self.draw_uniform(row_count, column_count))
+        ]
+        size = min(row_count, column_count)
+        span = self.bits // 2 if symmetric else self.bits
+        scales = [
+            ldexp(1.0, span // 2 - span * rank // size) for rank in self.draw_permutation(size)
+        ]
+        if symmetric or row_count >= column_count:
+            rows = [[x * scale for x, scale in zip(row, scales)] for row in rows]
+        if symmetric or row_count < column_count:
+            rows = [[x * scale for x in row] for row, scale in zip(rows, scales)]
+        return mirror_upper_triangle(rows) if symmetric else rows
+
     def generate_spectra(self, count: int) -> Iterator[tuple[str, Vector]]:
         """Yield LAPACK's three named spectra of `count` values from 1 to ulp, with random signs."""
         fractions = [k / max(count - 1, 1) for k in range(count)]
@@ -100,7 +129,11 @@ class MatrixGenerator:
         zeros = [0.0] * value_count
 
         def make_band(diagonal: Vector, superdiagonal: Vector) -> Matrix:
-            a = make_bidiagonal_matrix(diagonal, superdiagonal, row_count, width)
+            a = [[0.0] * width for _ in range(row_count)]
+            for i, entry in enumerate(diagonal):
+                a[i][i] = entry
+                if i + 1 < value_count:
+                    a[i][i + 1] = superdiagonal[i]
             return a if column_count else mirror_upper_triangle(a)
 
         uniform = self.draw_uniform(row_count, width)
@@ -125,19 +158,19 @@ class MatrixGenerator:
                 tiny = scale_matrix(a, 1 / factor)
                 yield CaseInput(f"{name}-tiny", "underflow in squares", tiny)
 
-    def generate_threshold_cases(self, shape: str) -> Iterator[CaseInput]:
+    def generate_threshold_cases(self, symmetric: bool) -> Iterator[CaseInput]:
         """Yield a dense matrix just below and just above each of SWITCH_SIZES.
 
-        `shape` is "symmetric", or "tall" for a few more rows than that many columns. The entries
-        are small integers, which keeps a request short.
+        Unless `symmetric`, it has a few more rows than columns. The entries are small integers,
+        which keeps a request short.
         """
         for threshold in SWITCH_SIZES:
             for size, side in (threshold - 1, "below"), (threshold + 1, "above"):
-                row_count = size if shape == "symmetric" else size + 3
+                row_count = size if symmetric else size + 3
                 rows: Matrix = [
                     [self.draw_integer(-9, 9) for _ in range(size)] for _ in range(row_count)
                 ]
-                if shape == "symmetric":
+                if symmetric:
                     rows = mirror_upper_triangle(rows)
                 yield CaseInput(f"size-{size}", f"the algorithm for sizes {side} {threshold}", rows)
 
@@ -175,18 +208,6 @@ def mirror_upper_triangle(a: Matrix) -> Matrix:
         [above[i].conjugate() for above in a[:i]] + [type(row[i])(row[i].real), *row[i + 1 :]]
         for i, row in enumerate(a)
     ]
-
-
-def make_bidiagonal_matrix(
-    diagonal: Vector, superdiagonal: Vector, row_count: int, column_count: int
-) -> Matrix:
-    """Return a matrix whose leading block, of order len(diagonal), is upper bidiagonal."""
-    a = [[0.0] * column_count for _ in range(row_count)]
-    for i, entry in enumerate(diagonal):
-        a[i][i] = entry
-        if i + 1 < len(diagonal):
-            a[i][i + 1] = superdiagonal[i]
-    return a
 
 
 def make_wilkinson_matrix(k: int) -> NumberRows:

@@ -9,10 +9,10 @@ from functools import wraps
 from sys import float_info
 
 from ..core.complex_numbers import convert_complex_table, has_complex_entry
-from ..core.containers import open_container
+from ..core.containers import get_names, open_container
 from ..core.conversion import Series, convert_series, convert_table
 from ..core.errors import DataError, InfiniteValueError, MissingValueError
-from ..core.labels import get_names, match_labels
+from ..core.labels import match_labels
 from ..core.limits import check_table_shape
 from ..core.types import ArrayLike, Label, Matrix, Number, VectorLike
 from .report import Report

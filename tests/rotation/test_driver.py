@@ -9,7 +9,7 @@ from pytest import approx
 
 from refpca import PCA, ConvergenceError, load, rotate_factors, save, varimax
 from refpca.core.errors import DataError, ParameterError, SizeLimitError
-from refpca.oracle.tasks.rotation import GEOMIN_TRAP
+from refpca.oracle.conformance.gallery import GEOMIN_TRAP
 from refpca.rotation.driver import ORTHOGONAL_METHODS, ROTATION_METHODS
 from tests.factor_data import draw_factor_rows
 from validation.factors import measure_factor_difference

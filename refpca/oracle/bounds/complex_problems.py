@@ -15,7 +15,7 @@ from ...linalg.unitary import (
 )
 from ...proof.embedding import embed_hermitian_matrix
 from .problems import (
-    CertifiedProblem,
+    Problem,
     Sides,
     SingularProblem,
     SymmetricProblem,
@@ -26,7 +26,7 @@ from .residuals import Evidence
 from .spectrum import Enclosure, Spectrum
 
 
-class ComplexProblem(CertifiedProblem):
+class ComplexProblem(Problem):
     """A complex matrix, given the problem for its embedding, which has each value twice."""
 
     def __init__(self, embedded: SymmetricProblem | SingularProblem) -> None:

@@ -13,7 +13,6 @@ __lazy_modules__ = [
     "refpca.proof.refinement",
 ]
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -57,8 +56,8 @@ WORST_RESIDUAL_COUNT = 3  # With one side of an SVD, this many vectors are tried
 type Sides = Sequence[Matrix | None]  # Eigenvectors; or left and right singular vectors.
 
 
-class Problem(ABC):
-    """A matrix whose decomposition is to be judged.
+class Problem:
+    """A matrix whose values are enclosed from the given vectors, from others, or by a proof.
 
     Attributes:
         order: the order of the eigenproblem that must be solved, which sets the cost.
@@ -69,11 +68,6 @@ class Problem(ABC):
         self.order = order
         self.vector_lengths = vector_lengths
 
-    @abstractmethod
-    def measure_vectors(self, sides: Sides, count: int) -> Evidence:
-        """Return the evidence on vectors of the right shape, of which `count` have a value."""
-
-    @abstractmethod
     def generate_spectra(
         self, evidence: Evidence | None, which: str, are_separated: bool
     ) -> Iterator[Spectrum]:
@@ -82,20 +76,6 @@ class Problem(ABC):
         `are_separated` is a hint that the values of interest are far from each other and from 0,
         so that any accurate vectors give all their digits.
         """
-
-    def bound_residual_below(
-        self, sides: Sides, evidence: Evidence, values: list[Fraction], residuals: list[Fraction]
-    ) -> Fraction:
-        """Return the residual that decides a failure, given the upper bound on each."""
-        return max(residuals)
-
-
-class CertifiedProblem(Problem):
-    """A problem whose values are enclosed from the given vectors, from others, or by a proof."""
-
-    def generate_spectra(
-        self, evidence: Evidence | None, which: str, are_separated: bool
-    ) -> Iterator[Spectrum]:
         if self.order > MAX_DIRECT_PROOF_ORDER:
             if evidence:
                 yield from self.certify_values(evidence, which)
@@ -119,20 +99,30 @@ class CertifiedProblem(Problem):
         report_progress("full proof")
         return self.prove_values()
 
-    @abstractmethod
+    def bound_residual_below(
+        self, sides: Sides, evidence: Evidence, values: list[Fraction], residuals: list[Fraction]
+    ) -> Fraction:
+        """Return the residual that decides a failure, given the upper bound on each."""
+        return max(residuals)
+
+    def measure_vectors(self, sides: Sides, count: int) -> Evidence:
+        """Return the evidence on vectors of the right shape, of which `count` have a value."""
+        raise NotImplementedError
+
     def certify_values(self, evidence: Evidence, which: str) -> Iterator[Spectrum]:
         """Yield enclosures of the values from the given vectors."""
+        raise NotImplementedError
 
-    @abstractmethod
     def certify_own_solution(self) -> Spectrum:
         """Return enclosures from the vectors of refpca's floating-point solver."""
+        raise NotImplementedError
 
-    @abstractmethod
     def prove_values(self) -> Spectrum:
         """Return the values and vectors from a full proof."""
+        raise NotImplementedError
 
 
-class SymmetricProblem(CertifiedProblem):
+class SymmetricProblem(Problem):
     """A symmetric matrix, and a function that returns its full proof."""
 
     def __init__(self, matrix: FixedMatrix, prove: Callable[[], Proof]) -> None:
@@ -161,7 +151,7 @@ class SymmetricProblem(CertifiedProblem):
         return _build_proved_spectrum(proof.bounds, [vectors])
 
 
-class SingularProblem(CertifiedProblem):
+class SingularProblem(Problem):
     """A matrix of any shape, for its singular value decomposition."""
 
     def __init__(self, rows: NumberRows) -> None:
@@ -220,7 +210,7 @@ class SingularProblem(CertifiedProblem):
         return _build_proved_spectrum(bounds, bases)
 
 
-class WideCovarianceProblem(CertifiedProblem):
+class WideCovarianceProblem(Problem):
     """The covariance matrix Zᵀ Z of a table with fewer rows than columns, which is never formed.
 
     Its values are those of Z Zᵀ, followed by zeros.

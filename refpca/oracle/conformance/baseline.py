@@ -9,7 +9,7 @@ from pathlib import Path
 from ...core.errors import DataError, ParameterError
 from ...core.types import JSONValue
 from ..tasks.task import parse_json_object
-from .case import Case, FailureKind, Outcome
+from .case import FailureKind, Outcome
 
 FORMAT_NAME = "refpca-baseline"
 FORMAT_VERSION = 1
@@ -59,46 +59,45 @@ class Baseline:
     def __init__(self, path: FilePath, is_updating: bool = False) -> None:
         self.path = os.fspath(path)
         self.is_updating = is_updating
-        self.failures: dict[str, KnownFailure] = {}
-        self.has_changed = False
+        self._saved_failures = None
         if os.path.exists(path) and os.path.getsize(path):
             try:
-                self.failures = _parse_baseline(Path(path).read_bytes())
+                self._saved_failures = _parse_baseline(Path(path).read_bytes())
             except ValueError as error:
                 raise DataError(self.path, f"not a baseline: {error}")
-        elif is_updating:
-            self.has_changed = True
-        else:
+        elif not is_updating:
             raise DataError(self.path, "there is no baseline yet: write it with --update-baseline")
+        self.failures = dict(self._saved_failures or {})
         self.unvisited_keys = set(self.failures)
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether the file is absent, or differs from `failures`."""
+        return self.failures != self._saved_failures
 
     def classify_outcome(self, outcome: Outcome) -> Outcome:
         """Return the outcome with its `change`, and record it if the baseline is being updated."""
-        key = compute_case_key(outcome.case)
+        # The key ends with a digest of the request, which no other input shares.
+        digest = sha256(json.dumps(outcome.request, sort_keys=True).encode()).hexdigest()
+        key = f"{outcome.case.task.name} {outcome.name} {digest[:DIGEST_LENGTH]}"
         self.unvisited_keys.discard(key)
         known = self.failures.get(key)
         if outcome.status == "pass":
-            if known is None:
-                return outcome
             if self.is_updating:
-                del self.failures[key]
-                self.has_changed = True
-            return replace(outcome, change="fixed")
-        if outcome.failure_kind is None:
-            if known is not None and known.kind == UNCHECKED_KIND:
-                return outcome
-            if self.is_updating:
-                self.failures[key] = KnownFailure(UNCHECKED_KIND)
-                self.has_changed = True
-            return replace(outcome, change="unchecked")
+                self.failures.pop(key, None)
+            return replace(outcome, change="fixed" if known else None)
 
-        errors = {name: float(f"{x:.2g}") for name, x in outcome.errors.items() if x > 1}
-        actual = KnownFailure(outcome.failure_kind, errors, outcome.report.violations)
-        change = "new" if known is None else "worse" if actual.is_worse_than(known) else "known"
+        if outcome.failure_kind is None:
+            actual = KnownFailure(UNCHECKED_KIND)
+            change = None if known and known.kind == UNCHECKED_KIND else "unchecked"
+        else:
+            errors = {name: float(f"{x:.2g}") for name, x in outcome.errors.items() if x > 1}
+            actual = KnownFailure(outcome.failure_kind, errors, outcome.report.violations)
+            change = "new" if not known else "worse" if actual.is_worse_than(known) else "known"
         # An entry that differs only by noise is kept, so that a diff shows only real changes.
-        if self.is_updating and (known is None or change == "worse" or known.is_worse_than(actual)):
+        is_different = not known or actual.is_worse_than(known) or known.is_worse_than(actual)
+        if self.is_updating and is_different:
             self.failures[key] = actual
-            self.has_changed = True
         return replace(outcome, change=change)
 
     def format_file(self) -> str:
@@ -110,12 +109,6 @@ class Baseline:
             entry = {name: value for name, value in fields.items() if value}
             lines.append(f"{json.dumps(key)}: {json.dumps(entry)},\n")
         return f'{{\n{"".join(lines)}"format": "{FORMAT_NAME}", "version": {FORMAT_VERSION}\n}}\n'
-
-
-def compute_case_key(case: Case) -> str:
-    """Return the task, the name and a digest of the request, which no other input shares."""
-    digest = sha256(json.dumps(case.request, sort_keys=True).encode()).hexdigest()
-    return f"{case.task.name} {case.name} {digest[:DIGEST_LENGTH]}"
 
 
 def read_baseline(path: FilePath | None, is_updating: bool) -> Baseline | None:

@@ -94,8 +94,7 @@ class Case:
             kind = FailureKind.INVALID if report.problem else FailureKind.INACCURATE
             return Outcome(self, "fail", report, reply, kind)
         required_count = min(report.value_count, self.options.get("count", report.value_count))
-        if self.task.name == "pca":
-            # Centered data have rank at most n - 1, so a program may leave out the n-th variance.
+        if self.task.name == "pca":  # Centered data have at most n - 1 non-zero variances.
             required_count = min(required_count, len(self.rows) - 1)
         if report.checked_count < required_count:
             counts = f"{report.checked_count} of {required_count} values"
@@ -178,16 +177,6 @@ def list_magnitudes(rows: Rows) -> list[float]:
     return [abs(part) for row in rows for x in row for part in (x.real, x.imag) if part]
 
 
-def decode_rows(matrix: JSONValue, field: str) -> Rows:
-    """Return a JSON matrix, with each [re, im] as a complex number. Raise ValueError if invalid."""
-    if not (isinstance(matrix, list) and all(isinstance(row, list) for row in matrix)):
-        raise DataError("", "the matrix must be a list of rows")
-    if field == "real":
-        validate_matrix(matrix)
-        return matrix
-    return [list(map(complex, row)) for row in convert_complex_table(decode_pairs(matrix)).rows]
-
-
 def parse_request(request: Request, name: str, probes: str) -> Case:
     """Return the case that sends `request`. Raise ValueError if that is invalid."""
     options = dict(request)
@@ -200,7 +189,13 @@ def parse_request(request: Request, name: str, probes: str) -> Case:
     if "complex" in task.fields and has_complex_entry(rows):
         options.setdefault("field", "complex")
     field = validate_choice("field", options.get("field", "real"), task.fields)
-    return Case(name, probes, task, decode_rows(matrix, field), options)
+    if len(rows) < len(matrix):
+        raise DataError("", "the matrix must be a list of rows")
+    if field == "complex":
+        matrix = [list(map(complex, row)) for row in convert_complex_table(rows).rows]
+    else:
+        validate_matrix(matrix)
+    return Case(name, probes, task, matrix, options)
 
 
 def validate_completeness_options(task: Task, options: Request) -> None:

@@ -13,7 +13,7 @@ from ...core.precision import get_precision
 from ...core.types import Matrix
 from ...linalg.cholesky import factor_positive_definite
 from ...linalg.vectors import transpose_matrix
-from ..measures.criteria import MAX_MIN_DIGITS
+from ..measures.criteria import MAX_DIGITS
 from .case import Case
 
 ERROR_MARGIN = 100  # A stable method's relative error is taken to be at most this times ulp / σ.
@@ -25,7 +25,7 @@ MIN_SIGMA, MAX_SIGMA = 1e-6, 0.1
 def is_relative_accuracy_attainable(case: Case) -> bool:
     """Return whether a stable method can give every value the case's "min_digits" digits."""
     ulp = get_precision(case.options.get("precision", "double")).ulp
-    digits = min(case.options["min_digits"], MAX_MIN_DIGITS)  # The check refuses more.
+    digits = min(case.options["min_digits"], MAX_DIGITS)  # The check refuses more.
     sigma = min(max(ERROR_MARGIN * ulp * 10**digits, MIN_SIGMA), MAX_SIGMA)
     a = embed_matrix(case.rows) if case.options.get("field") == "complex" else case.rows
     columns = transpose_matrix(a)

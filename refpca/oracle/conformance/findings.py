@@ -132,16 +132,11 @@ def classify_scale(failure: Outcome) -> int:
     return 1 if exponent > 0 else -1
 
 
-def group_failures(failures: Iterable[Outcome], separates_scales: bool) -> list[Finding]:
-    """Return a finding for each symptom and scale, ordinary scales first.
+def group_findings(findings: Iterable[Finding], separates_scales: bool) -> list[Finding]:
+    """Return the simplest of the findings with each symptom and scale, ordinary scales first.
 
     Unless `separates_scales`, a symptom that occurs at an ordinary scale has only one finding.
     """
-    return merge_findings([Finding(failure, [failure]) for failure in failures], separates_scales)
-
-
-def merge_findings(findings: Iterable[Finding], separates_scales: bool) -> list[Finding]:
-    """Return the simplest of the findings with each symptom and scale; see `group_failures`."""
 
     def measure_input(finding: Finding) -> tuple[bool, int, int]:
         rows = finding.outcome.case.rows

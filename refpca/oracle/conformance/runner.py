@@ -15,11 +15,11 @@ from ..report import Report
 from ..tasks.task import Reply, Request
 from .baseline import Baseline, FilePath, read_baseline
 from .case import Case, FailureKind, Outcome, ProgramError, convert_reply
-from .findings import group_failures
+from .findings import Finding, group_findings
 from .gallery import build_gallery
 from .options import CaseOptions
 from .result import RunResult
-from .subprocess_client import ReplyTimeoutError, SubprocessClient
+from .subprocess_client import SubprocessClient
 
 DEFAULT_TIMEOUT = 10.0  # Seconds.
 MAX_TIMEOUT = 1e6
@@ -64,7 +64,8 @@ def run_conformance(
 def check_conformance(runner: Runner, cases: list[Case], baseline: Baseline | None) -> RunResult:
     """Run the cases, and group their failures into findings."""
     result = RunResult(list(runner.run_cases(cases, baseline)), [], baseline)
-    result.findings = group_failures(result.regressions, separates_scales=False)
+    findings = [Finding(failure, [failure]) for failure in result.regressions]
+    result.findings = group_findings(findings, separates_scales=False)
     return result
 
 
@@ -86,21 +87,15 @@ class Runner:
     """Sends cases to a solver and judges the replies. A command's process ends with the block.
 
     Attributes:
-        client: the connection to the solver.
         slowest_seconds: the longest wait for a reply so far; None before the first.
         max_initial_timeouts: if this many first cases time out, the others fail without a run.
     """
 
     def __init__(self, solve: Solver, timeout: float) -> None:
-        validate_timeout("timeout", timeout)
-        self.client: FunctionClient | SubprocessClient
-        if callable(solve):
-            self.client = FunctionClient(solve, timeout)
-        elif isinstance(solve, (list, tuple)) and solve:
-            self.client = SubprocessClient(solve, timeout)
-        else:
+        self.timeout = validate_timeout("timeout", timeout)
+        if not (callable(solve) or (isinstance(solve, (list, tuple)) and solve)):
             raise ParameterError("solve", "a function, or a command as a list of arguments", solve)
-        self.timeout = timeout
+        self._client = FunctionClient(solve) if callable(solve) else SubprocessClient(solve)
         self.slowest_seconds: float | None = None
         self.max_initial_timeouts: float = MAX_INITIAL_TIMEOUTS
 
@@ -108,8 +103,7 @@ class Runner:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if isinstance(self.client, SubprocessClient):
-            self.client.stop_process()
+        self._client.stop_process()
 
     def run_cases(self, cases: Iterable[Case], baseline: Baseline | None) -> Iterator[Outcome]:
         """Yield the outcome of each case. Raise OSError if the command cannot be started."""
@@ -131,37 +125,37 @@ class Runner:
             timeout: overrides the runner's.
             judges: if False, any reply is "inconclusive", which saves the time of its check.
         """
-        self.client.timeout = timeout or self.timeout
         start_time = monotonic()
         try:
-            reply = self.client.request_reply(case.request)
+            reply = self._client.request_reply(case.request, timeout or self.timeout)
         except ProgramError as error:
             return Outcome(case, "fail", Report(problem=str(error)), None, error.kind)
         self.slowest_seconds = max(self.slowest_seconds or 0, monotonic() - start_time)
         if not judges:
             return Outcome(case, "inconclusive", Report(limitation="not judged"), reply)
         outcome = case.judge_reply(reply)
-        is_incomplete = outcome.failure_kind is FailureKind.INCOMPLETE
-        if is_incomplete and isinstance(self.client, SubprocessClient):
+        if outcome.failure_kind is FailureKind.INCOMPLETE:
             # If that was a line of a JSON log, the real reply would be read as the next one.
-            self.client.stop_process()
+            self._client.stop_process()
         return outcome
 
 
 class FunctionClient:
     """Sends requests to a Python function in this process."""
 
-    def __init__(self, solve: Callable[[Request], object], timeout: float) -> None:
+    def __init__(self, solve: Callable[[Request], object]) -> None:
         self.solve = solve
-        self.timeout = timeout
 
-    def request_reply(self, request: Request) -> Reply:
+    def stop_process(self) -> None:
+        """Do nothing: a function has no process of its own."""
+
+    def request_reply(self, request: Request, timeout: float) -> Reply:
         """Return the reply, or raise ProgramError."""
         try:
-            with _set_timeout(self.timeout):
+            with _set_timeout(timeout):
                 reply = self.solve(request)
         except _TimerInterrupt:
-            raise ReplyTimeoutError(self.timeout, has_replied=True) from None
+            raise ProgramError(FailureKind.TIMEOUT, f"timeout: no reply in {timeout:g} s") from None
         except (Exception, SystemExit) as error:
             message = " ".join("".join(format_exception_only(error)).split())
             raise ProgramError(FailureKind.CRASH, f"crash: {message}") from error

@@ -6,11 +6,10 @@ import re
 import signal
 import subprocess
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import IO, Self, cast
+from typing import IO, cast
 
 from ..tasks.task import Reply, Request, parse_json_object
 from .case import FailureKind, ProgramError
@@ -26,89 +25,48 @@ STACK_FRAME = re.compile(rb"\s+(at |\.\.\. \d+ )")  # Of Java, JavaScript or .NE
 ERROR_LINE = re.compile(r"(?!\s).*(error|exception|panic)", re.IGNORECASE)
 
 
-class ReplyTimeoutError(ProgramError):
-    """The program wrote no reply within `timeout` seconds."""
-
-    def __init__(self, timeout: float, has_replied: bool) -> None:
-        hint = "" if has_replied else " (is the output flushed?)"
-        super().__init__(FailureKind.TIMEOUT, f"timeout: no reply in {timeout:g} s{hint}")
-
-
-class ProgramExitError(ProgramError):
-    """The program closed its output without a reply.
-
-    Attributes:
-        exit_status: that of the process; -N if signal N ended it.
-        error_line: the most informative line at the end of its standard error, or "".
-    """
-
-    def __init__(self, exit_status: int, error_line: str) -> None:
-        message = f"crash: exit status {exit_status}"
-        super().__init__(FailureKind.CRASH, f"{message}: {error_line}" if error_line else message)
-        self.exit_status = exit_status
-        self.error_line = error_line
-
-
 class SubprocessClient:
-    """Sends requests to a command. Its process starts on demand, and ends with the `with` block.
+    """Sends requests to a `command`, a program with its arguments. Its process starts on demand."""
 
-    Args:
-        command: the program and its arguments.
-        timeout: the seconds to wait for each reply, including the start of the process.
-    """
-
-    def __init__(self, command: Sequence[str], timeout: float) -> None:
+    def __init__(self, command: Sequence[str]) -> None:
         self.command = command
-        self.timeout = timeout
         self._child: _ChildProcess | None = None
         self._has_replied = False
 
-    def __enter__(self) -> Self:
-        return self
+    def request_reply(self, request: Request, timeout: float) -> Reply:
+        """Return the reply. `timeout` is in seconds, and includes the start of the process.
 
-    def __exit__(self, *_: object) -> None:
-        self.stop_process()
+        Raises:
+            ProgramError: the next request then starts a new process.
+            OSError: if the command cannot be started.
+        """
+        is_first_request = self._child is None
+        child = self._child = self._child or _ChildProcess(self.command)
+        line = child.send_line(json.dumps(request).encode() + b"\n", timeout)
+        if line is None:
+            self.stop_process()
+            hint = "" if self._has_replied else " (is the output flushed?)"
+            raise ProgramError(FailureKind.TIMEOUT, f"timeout: no reply in {timeout:g} s{hint}")
+        if not line:
+            with suppress(subprocess.TimeoutExpired):
+                child.process.wait(EXIT_TIMEOUT)
+            self.stop_process()
+            if child.process.returncode == 0 and not is_first_request:
+                return self.request_reply(request, timeout)  # It answers one request in each run.
+            details = f"exit status {child.process.returncode}", child.find_error_line()
+            raise ProgramError(FailureKind.CRASH, ": ".join(["crash", *filter(None, details)]))
 
-    def request_reply(self, request: Request) -> Reply:
-        """Return the reply. Raise ProgramError, or OSError if the command cannot be started."""
-        line = self.send_request(json.dumps(request).encode() + b"\n")
+        self._has_replied = True
         try:
             return parse_json_object(line)
         except ValueError as error:
             if line.lstrip().startswith((b"{", b"[")):
                 message = f"malformed reply, {error}: {line[:80]!r}"
             else:  # A library's message, such as that of LAPACK's error handler.
-                text = cast(_ChildProcess, self._child).read_message(line)
+                text = child.read_message(line)
                 message = f"malformed reply: the program printed {text!r} to standard output"
-        # The real reply may follow, and would be read as that of the next request.
-        self.stop_process()
+        self.stop_process()  # The real reply may follow, and would be read as the next one.
         raise ProgramError(FailureKind.MALFORMED, message)
-
-    def send_request(self, line: bytes) -> bytes:
-        """Write `line`, and return the next line of output that is not blank.
-
-        Raises:
-            ReplyTimeoutError, ProgramExitError: the next request then starts a new process.
-            OSError: if the command cannot be started.
-        """
-        is_first_request = self._child is None
-        if self._child is None:
-            self._child = _ChildProcess(self.command)
-        child = self._child
-        try:
-            reply = child.send_line(line, self.timeout)
-        except Empty:
-            self.stop_process()
-            raise ReplyTimeoutError(self.timeout, self._has_replied) from None
-        if reply:
-            self._has_replied = True
-            return reply
-        with suppress(subprocess.TimeoutExpired):
-            child.process.wait(EXIT_TIMEOUT)
-        self.stop_process()
-        if child.process.returncode == 0 and not is_first_request:
-            return self.send_request(line)  # The program answers one request in each run.
-        raise ProgramExitError(child.process.returncode, child.find_error_line())
 
     def stop_process(self) -> None:
         """Kill the process and its descendants, if it is running."""
@@ -132,10 +90,15 @@ class _ChildProcess:
         self._stderr_thread.start()
         self._exchange_thread: Thread | None = None
 
-    def send_line(self, request: bytes, timeout: float) -> bytes:
-        """Return the reply, cut at its size limit and empty at end of file, or raise Empty."""
+    def _run_exchange(self, function: Callable[[], None], timeout: float) -> None:
+        self._exchange_thread = Thread(target=function, daemon=True)
+        self._exchange_thread.start()
+        self._exchange_thread.join(timeout)
+
+    def send_line(self, request: bytes, timeout: float) -> bytes | None:
+        """Return the next non-blank line, cut at its size limit; b"" at EOF; None on timeout."""
         max_bytes = REPLY_BASE_BYTES + REPLY_BYTES_PER_REQUEST_BYTE * len(request)
-        replies: SimpleQueue[bytes] = SimpleQueue()
+        replies: list[bytes] = []
 
         def write_and_read() -> None:
             with suppress(OSError):  # If the process has exited, the read reports end of file.
@@ -143,13 +106,12 @@ class _ChildProcess:
                 self._stdin.flush()
             while (reply := self._stdout.readline(max_bytes)).isspace():
                 pass
-            replies.put(reply)
+            replies.append(reply)
 
         if self._exchange_thread is not None:
             self._stderr_tail.clear()  # What an earlier request logged does not explain this one.
-        self._exchange_thread = Thread(target=write_and_read, daemon=True)
-        self._exchange_thread.start()
-        return replies.get(timeout=timeout)
+        self._run_exchange(write_and_read, timeout)
+        return replies[0] if replies else None
 
     def read_message(self, first_line: bytes) -> str:
         """Return `first_line` and the text after it, up to a reply or the end of the output."""
@@ -164,9 +126,7 @@ class _ChildProcess:
                     break
                 lines.append(line)
 
-        self._exchange_thread = Thread(target=read_lines, daemon=True)
-        self._exchange_thread.start()
-        self._exchange_thread.join(EXIT_TIMEOUT)
+        self._run_exchange(read_lines, EXIT_TIMEOUT)
         return " ".join(b"".join(lines)[:MAX_MESSAGE_BYTES].decode(errors="replace").split())
 
     def _read_stderr(self) -> None:

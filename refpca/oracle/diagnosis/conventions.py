@@ -1,10 +1,11 @@
 """Other conventions for reporting values, and how well each fits a result."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ..measures.criteria import Limits, round_to_float
+from ..measures.assessment import Assessment
+from ..measures.criteria import Criteria, Limits, round_to_float
 
 # One explanation is preferred to another only if its error is this many times smaller. A single
 # value matches by chance more easily.
@@ -23,11 +24,15 @@ class ValueConvention:
 
 @dataclass(frozen=True)
 class Fit:
-    """Causes that explain the values, the values restored, and their remaining relative error."""
+    """Causes that explain the values, the values restored, and their remaining relative error.
+
+    `target` is the assessment against the problem whose true values they match.
+    """
 
     causes: list[str]
     values: list[Fraction]
     error: Fraction
+    target: Assessment
 
 
 def make_convention(cause: str, factor: Fraction, power: int = 1) -> ValueConvention:
@@ -76,12 +81,18 @@ def list_variance_conventions(
 
 
 def generate_fits(
-    values: list[Fraction],
-    expected: list[Fraction],
-    conventions: Iterable[ValueConvention],
-    limits: Limits,
+    causes: list[str], target: Assessment, conventions: list[ValueConvention], criteria: Criteria
 ) -> Iterator[Fit]:
-    """Yield a fit for the values as given, and for each convention, that is within the limits."""
+    """Yield a fit for the values as given, and for each convention, that meets the criteria.
+
+    `causes` are those of having solved the target's problem.
+    """
+    limits = target.build_limits(criteria)
+    if limits.is_vacuous():  # Such limits would accept any explanation.
+        return
+    if not limits.norm:  # Any convention that shrinks the values would fit a zero matrix.
+        conventions = []
+    values, expected = target.candidate.values, [true.estimate for true in target.true_values]
     for convention in ValueConvention("", lambda x: x), *conventions:
         if abs(convention.restore(values[0]) - expected[0]) > limits.threshold:
             continue
@@ -89,18 +100,18 @@ def generate_fits(
         error = max(abs(x - true) for x, true in zip(restored, expected))
         if error <= limits.threshold:
             # Errors below one unit in the last place carry no information.
-            relative_error = max(error / limits.scale, Fraction(limits.criteria.precision.ulp))
-            yield Fit([convention.cause] if convention.cause else [], restored, relative_error)
+            relative_error = max(error / limits.scale, Fraction(criteria.precision.ulp))
+            all_causes = [*causes, convention.cause] if convention.cause else causes
+            yield Fit(all_causes, restored, relative_error, target)
 
 
-def detect_constant_factor(
-    values: list[Fraction], expected: list[Fraction], limits: Limits
-) -> list[ValueConvention]:
+def detect_constant_factor(target: Assessment, limits: Limits) -> list[ValueConvention]:
     """Return the convention of a constant factor, if a fit with it would be evidence.
 
     Any factor fits one value. So the fit must be far better than chance for a second value too,
     unless the factor or its inverse is a small integer.
     """
+    values, expected = target.candidate.values, [true.estimate for true in target.true_values]
     largest, true_largest = max(zip(values, expected), key=lambda pair: abs(pair[1]))
     if not largest or abs(true_largest) <= SEPARATION * limits.threshold:
         return []
@@ -121,13 +132,11 @@ def detect_constant_factor(
     return [make_convention(cause, 1 / factor)]
 
 
-def select_best_fits[T: Fit](fits: list[T]) -> list[T]:
+def select_best_fits(fits: list[Fit]) -> list[Fit]:
     """Return the fits that the evidence does not separate from the best one.
 
     A fit is dropped if one with only some of its causes is as good.
     """
-    if not fits:
-        return []
     separation = SEPARATION if len(fits[0].values) > 1 else SINGLE_VALUE_SEPARATION
     max_error = separation * min(fit.error for fit in fits)
     tied = {tuple(fit.causes): fit for fit in reversed(fits) if fit.error < max_error}

@@ -5,28 +5,16 @@ A cause is named only if it explains the result far better than every other that
 
 __lazy_modules__ = ["refpca.oracle.diagnosis.number_formats"]
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import product
-from math import hypot, isclose
 
 from ...core.complex_numbers import flatten_vector
-from ...core.types import Matrix, Vector
-from ...linalg.vectors import transpose_matrix
 from ..bounds.problems import Problem, Sides
 from ..bounds.residuals import Evidence
-from ..measures.assessment import (
-    DIGITS_NAME,
-    VECTOR_MEASURES,
-    Assessment,
-    Candidate,
-    assess_candidate,
-    measure_orthogonality,
-)
-from ..measures.criteria import Criteria, Limits, round_to_float
+from ..measures.assessment import VECTOR_MEASURES, Assessment, Candidate, measure_orthogonality
+from ..measures.criteria import DIGITS_NAME, Criteria, Limits, round_to_float
 from ..report import Report
-from .complex_mistakes import LENGTH_CAUSE, generate_conjugations, has_unconjugated_norms
 from .conventions import (
     SEPARATION,
     Fit,
@@ -35,22 +23,16 @@ from .conventions import (
     generate_fits,
     select_best_fits,
 )
-from .number_formats import NumberFormat, detect_number_formats
+from .number_formats import detect_number_formats
+from .vector_mistakes import SCREENING_COUNT, generate_repairs
 
-SCREENING_COUNT = 2  # A repair is tried on this many vectors before it is tried on all.
 NULL_VECTOR_CAUSE = (
     "only the null components, whose values are 0, are arbitrary: make them unit null vectors "
     "orthogonal to the others, or leave them out"
 )
 
-
-@dataclass(frozen=True)
-class Rival:
-    """Another problem that the program may have solved, with the cause to name if it did."""
-
-    cause: str
-    problem: Problem
-    criteria: Criteria
+# The cause to name if the program solved another problem, that problem, and its criteria.
+type Rival = tuple[str, Problem, Criteria]
 
 
 @dataclass(frozen=True)
@@ -66,125 +48,66 @@ class Mistakes:
 
     list_conventions: Callable[[], list[ValueConvention]] = list
     generate_rivals: Callable[[Fraction | None], Iterable[Rival]] = lambda threshold: ()
-    explain_error_size: Callable[[Candidate, Assessment], list[str]] = lambda *_: []
-
-
-@dataclass(frozen=True)
-class Target:
-    """A problem, with the estimates of its values that correspond to the candidate's."""
-
-    rival: Rival
-    expected: list[Fraction]
-    norm: Fraction
-
-
-@dataclass(frozen=True)
-class TargetFit(Fit):
-    """A fit to the values of `target`."""
-
-    target: Target
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    """The `causes` that together explain a result, or the `alternatives` that do so equally."""
-
-    causes: list[str] = field(default_factory=list)
-    alternatives: list[str] = field(default_factory=list)
-
-    @classmethod
-    def combine_tied_fits(cls, fits: Iterable[Fit]) -> Diagnosis:
-        """Return the causes that all the fits share, and the others as alternatives."""
-        cause_lists = [fit.causes for fit in fits]
-        shared = [x for x in cause_lists[0] if all(x in causes for causes in cause_lists)]
-        remainders = [[x for x in causes if x not in shared] for causes in cause_lists]
-        return cls(shared, [", and ".join(causes) for causes in remainders if causes])
-
-    def add_to_report(self, report: Report) -> None:
-        """Add the causes to `report`, and a note that lists any alternatives."""
-        report.causes += self.causes
-        if self.alternatives:
-            report.notes.append("these causes fit equally well: " + "; or ".join(self.alternatives))
+    explain_error_size: Callable[[Assessment], list[str]] = lambda assessment: []
 
 
 class Diagnostician:
-    """The search for causes of one assessed candidate, whose values are in the required order."""
+    """Adds causes to the `report` on an assessed candidate, whose values are in the right order."""
 
-    def __init__(
-        self, problem: Problem, candidate: Candidate, assessment: Assessment, mistakes: Mistakes
-    ) -> None:
-        self.candidate = candidate
+    def __init__(self, assessment: Assessment, mistakes: Mistakes, report: Report) -> None:
         self.assessment = assessment
         self.mistakes = mistakes
-        self.criteria = assessment.limits.criteria
-        self.target = self._build_target(Rival("", problem, self.criteria), assessment)
-        self._rival_targets: dict[Fraction | None, list[Target]] = {}
+        self.report = report
+        self.candidate = assessment.candidate
+        self.criteria = assessment.criteria
+        # The relative error that no explanation can improve on by the factor SEPARATION.
+        self.noise_level = Fraction(SEPARATION * self.criteria.precision.ulp)
+        self._rivals: dict[Fraction | None, list[tuple[str, Assessment]]] = {}
 
-    def report_hidden_mismatch(self, report: Report) -> None:
-        """For a candidate within the limits: fail `report` if a mismatch fits it far better."""
-        if self.criteria.precision.is_storage_only:
-            self._report_ambiguity(report)
-            return
-        limits = self.assessment.limits
-        if self.assessment.value_error.estimate <= self._compute_noise_level() * limits.scale:
-            return
-        declared = NumberFormat("", self.criteria, self.criteria)
-        fits = self._fit_values(declared, limits.threshold)
-        if fits and all(fit.causes for fit in fits):  # The truth itself is not among the best.
-            report.violations.append("another convention fits far better than the true result")
-            Diagnosis.combine_tied_fits(fits).add_to_report(report)
+    def report_hidden_mismatch(self) -> None:
+        """For a candidate within the limits: fail the report if a mismatch fits it far better.
 
-    def _report_ambiguity(self, report: Report) -> None:
-        """Make `report` inconclusive if the values are a rounded mistake, but no rounded truth.
-
-        A 16-bit format has too few digits for one explanation to fit far better than another.
+        A 16-bit format has too few digits for that. Its report becomes inconclusive if the values
+        are a rounded mistake, but no rounded truth.
         """
-        criteria, limits = self.criteria, self.assessment.limits
-        tolerance = criteria.precision.ulp / 2 + float(criteria.arithmetic_error)
-        rounded = replace(criteria, tolerance=max(tolerance, criteria.tolerance or 0))
-        if self.assessment.value_error.estimate <= rounded.build_limits(limits.norm).threshold:
+        criteria, limits, precision = self.criteria, self.assessment.limits, self.criteria.precision
+        noise = self.noise_level * limits.scale
+        if precision.is_storage_only:
+            tolerance = precision.ulp / 2 + float(criteria.arithmetic_error)
+            criteria = replace(criteria, tolerance=max(tolerance, criteria.tolerance or 0))
+            noise = criteria.build_limits(limits.norm).threshold
+        if self.assessment.value_error.estimate <= noise:
             return
-        fits = self._fit_values(NumberFormat("", rounded, rounded), limits.threshold)
-        if report.ok and fits and all(fit.causes for fit in fits):
-            mistakes = "; or ".join(", and ".join(fit.causes) for fit in fits)
-            name = criteria.precision.name
-            report.limitation = f"{name} precision cannot tell rounding from a mistake: {mistakes}"
+        explanations = [fit.causes for fit in self._fit_values(criteria, limits.threshold)]
+        if not explanations or [] in explanations:  # The truth itself is among the best.
+            return
+        if not precision.is_storage_only:
+            self.report.violations.append("another convention fits far better than the true result")
+            self._report_explanations(explanations)
+        elif self.report.ok:
+            reason = f"{precision.name} precision cannot tell rounding from a mistake"
+            self.report.limitation = f"{reason}: {_format_alternatives(explanations)}"
 
-    def find_causes(self, original: Candidate, order: list[int]) -> Diagnosis:
+    def report_causes(self, original: Candidate, order: list[int]) -> None:
         """Explain a failure. The candidate is `original`, with its pairs put in this `order`."""
-        candidate = self.candidate
-        if (
-            candidate.has_vectors
-            and self.assessment.failed_names == {"values"}
-            and "residuals" not in self.assessment.undecided
-        ):
-            # Each pair is a true one, so no convention is at fault.
-            return Diagnosis(_describe_symptoms(candidate, self.assessment))
-        if self._are_only_null_vectors_wrong():
-            return Diagnosis([NULL_VECTOR_CAUSE])
-        values = list(map(round_to_float, candidate.values))
-        vectors = [flatten_vector(vector) for side in candidate.sides for vector in side or ()]
-        diagnosis = None
-        for number_format in detect_number_formats(values, vectors, self.criteria):
-            format_causes = [number_format.cause] if number_format.cause else []
-            fits = self._fit_values(number_format, None)
-            repairs = [
-                self._find_vector_repair(fit, number_format, original, order) for fit in fits
-            ]
-            complete = [
-                Fit(fit.causes + causes + format_causes, fit.values, fit.error)
-                for fit, causes in zip(fits, repairs)
-                if causes is not None
-            ]
-            if complete:
-                diagnosis = Diagnosis.combine_tied_fits(complete)
-                break
-            if fits and diagnosis is None:  # Unless a later format explains the vectors too.
-                diagnosis = Diagnosis.combine_tied_fits(fits)
-        if diagnosis and (diagnosis.causes or diagnosis.alternatives):
-            return diagnosis
-        causes = self.mistakes.explain_error_size(candidate, self.assessment)
-        return Diagnosis(causes or _describe_symptoms(candidate, self.assessment))
+        assessment, causes = self.assessment, self.report.causes
+        has_true_pairs = self.candidate.has_vectors and "residuals" not in assessment.undecided
+        if has_true_pairs and assessment.failed_names == {"values"}:  # No convention is at fault.
+            causes += _describe_symptoms(assessment)
+        elif self._are_only_null_vectors_wrong():
+            causes.append(NULL_VECTOR_CAUSE)
+        elif any(explanations := self._find_explanations(original, order)):
+            self._report_explanations(explanations)
+        else:
+            causes += self.mistakes.explain_error_size(assessment) or _describe_symptoms(assessment)
+
+    def _report_explanations(self, explanations: list[list[str]]) -> None:
+        """Report the causes that all the explanations share, and list the others in a note."""
+        shared = [x for x in explanations[0] if all(x in causes for causes in explanations)]
+        self.report.causes += shared
+        others = [[x for x in causes if x not in shared] for causes in explanations]
+        if alternatives := _format_alternatives(others):
+            self.report.notes.append(f"these causes fit equally well: {alternatives}")
 
     def _are_only_null_vectors_wrong(self) -> bool:
         """Return whether the values pass, and so do the vectors of all that differ from zero."""
@@ -196,88 +119,78 @@ class Diagnostician:
         if not 0 < len(kept) < len(values):
             return False
         sides = [side and [side[k] for k in kept] for side in self.candidate.sides]
-        evidence = self.target.rival.problem.measure_vectors(sides, len(kept))
+        evidence = assessment.problem.measure_vectors(sides, len(kept))
         return _are_accurate(sides, evidence, [values[k] for k in kept], assessment.limits)
 
-    def _compute_noise_level(self) -> Fraction:
-        """Return the relative error that no explanation can improve on by the factor SEPARATION."""
-        return SEPARATION * Fraction(self.criteria.precision.ulp)
+    def _find_explanations(self, original: Candidate, order: list[int]) -> list[list[str]]:
+        """Return the lists of causes that explain the result equally well.
 
-    def _build_target(self, rival: Rival, assessment: Assessment) -> Target:
-        expected = [true.estimate for true in assessment.true_values]
-        return Target(rival, expected, assessment.spectrum.norm)
+        If none explains the vectors too, they are those of the first format that fits the values.
+        """
+        values = list(map(round_to_float, self.candidate.values))
+        vectors = [flatten_vector(vector) for side in self.candidate.sides for vector in side or ()]
+        formats = detect_number_formats(values, vectors, self.criteria)
+        partial: list[list[str]] = []
+        for format_causes, value_criteria, vector_criteria in formats:
+            fits = self._fit_values(value_criteria, None)
+            complete = [
+                fit.causes + causes + format_causes
+                for fit in fits
+                if (causes := self._find_repair(fit, vector_criteria, original, order)) is not None
+            ]
+            if complete:
+                return complete
+            partial = partial or [fit.causes for fit in fits]
+        return partial
 
-    def _get_rival_targets(self, threshold: Fraction | None) -> list[Target]:
-        if threshold not in self._rival_targets:
-            targets = []
-            for rival in self.mistakes.generate_rivals(threshold):
-                assessment = assess_candidate(rival.problem, self.candidate, rival.criteria, False)
-                if assessment.is_resolved():
-                    targets.append(self._build_target(rival, assessment))
-            self._rival_targets[threshold] = targets
-        return self._rival_targets[threshold]
-
-    def _fit_values(
-        self, number_format: NumberFormat, threshold: Fraction | None
-    ) -> list[TargetFit]:
+    def _fit_values(self, criteria: Criteria, threshold: Fraction | None) -> list[Fit]:
         """Return the best explanations of the values. `threshold` is that of `generate_rivals`."""
-        values, conventions = self.candidate.values, self.mistakes.list_conventions()
-        criteria = number_format.value_criteria
-        fits = []
-        if self.assessment.is_resolved():
-            fits = self._fit_target(self.target, conventions, criteria)
-        if any(fit.error <= self._compute_noise_level() for fit in fits):
+        assessment, conventions = self.assessment, self.mistakes.list_conventions()
+        fits: list[Fit] = []
+        if assessment.is_resolved():
+            fits += generate_fits([], assessment, conventions, criteria)
+        if any(fit.error <= self.noise_level for fit in fits):
             # No rival can fit far better, but one that matches the values as given would tie.
-            threshold = self.assessment.limits.threshold
-        for target in self._get_rival_targets(threshold):
-            fits += self._fit_target(target, conventions, criteria)
+            threshold = assessment.limits.threshold
+        if threshold not in self._rivals:
+            self._rivals[threshold] = [
+                (cause, Assessment(problem, self.candidate, rival_criteria, refine=False))
+                for cause, problem, rival_criteria in self.mistakes.generate_rivals(threshold)
+            ]
+        for cause, rival in self._rivals[threshold]:
+            if rival.is_resolved():
+                fits += generate_fits([cause], rival, conventions, criteria)
         if fits:
             return select_best_fits(fits)
-        if not self.assessment.is_resolved():  # Only a repair of the vectors can be tested.
-            return [TargetFit([], values, Fraction(1), self.target)]
-        if _has_skipped_value(self.candidate, self.assessment):
+        if not assessment.is_resolved():  # Only a repair of the vectors can be tested.
+            return [Fit([], self.candidate.values, Fraction(1), assessment)]
+        if _has_skipped_value(assessment):
             return []
-        limits = criteria.build_limits(self.target.norm)
-        factors = detect_constant_factor(values, self.target.expected, limits)
-        return self._fit_target(self.target, factors, criteria)
+        factors = detect_constant_factor(assessment, assessment.build_limits(criteria))
+        return list(generate_fits([], assessment, factors, criteria))
 
-    def _fit_target(
-        self, target: Target, conventions: list[ValueConvention], criteria: Criteria
-    ) -> list[TargetFit]:
-        limits = _apply_rival_allowance(criteria, target.rival).build_limits(target.norm)
-        if limits.is_vacuous():  # Such limits would accept any explanation.
-            return []
-        if not target.norm:  # Any convention that shrinks the values would fit a zero matrix.
-            conventions = []
-        causes = [target.rival.cause] if target.rival.cause else []
-        return [
-            TargetFit(causes + fit.causes, fit.values, fit.error, target)
-            for fit in generate_fits(self.candidate.values, target.expected, conventions, limits)
-        ]
-
-    def _find_vector_repair(
-        self, fit: TargetFit, number_format: NumberFormat, original: Candidate, order: list[int]
+    def _find_repair(
+        self, fit: Fit, criteria: Criteria, original: Candidate, order: list[int]
     ) -> list[str] | None:
         """Return the causes whose repair makes the vectors pass, or None if there are none."""
-        if not self.candidate.has_vectors:
-            return []
-        rival = fit.target.rival
-        criteria = _apply_rival_allowance(number_format.vector_criteria, rival)
-        limits = criteria.build_limits(fit.target.norm)
+        limits, evidence = fit.target.build_limits(criteria), fit.target.evidence
+        if not evidence or _are_accurate(self.candidate.sides, evidence, fit.values, limits):
+            return []  # The usual case, for which the vectors need not be measured again.
 
-        def is_accurate(sides: Sides, evidence: Evidence) -> bool:
+        def is_accurate(sides: Sides, count: int) -> bool:
+            evidence = fit.target.problem.measure_vectors(sides, count)
             return _are_accurate(sides, evidence, fit.values, limits)
 
         count = len(fit.values)
-        evidence = self.assessment.evidence
-        if evidence and fit.target is self.target and is_accurate(self.candidate.sides, evidence):
-            return []  # The usual case, for which the vectors need not be measured again.
-        for causes, sides in _generate_repairs(original, order, fit.values):
+        for causes, sides in generate_repairs(original, order, fit.values):
             screened = [side and side[:SCREENING_COUNT] for side in sides]
-            trials = (screened, min(count, SCREENING_COUNT)), (sides, count)
-            if all(is_accurate(x, rival.problem.measure_vectors(x, k)) for x, k in trials):
+            if is_accurate(screened, min(count, SCREENING_COUNT)) and is_accurate(sides, count):
                 return causes
         return None
+
+
+def _format_alternatives(explanations: list[list[str]]) -> str:
+    return "; or ".join(", and ".join(causes) for causes in explanations if causes)
 
 
 def _are_accurate(sides: Sides, evidence: Evidence, values: list[Fraction], limits: Limits) -> bool:
@@ -285,54 +198,7 @@ def _are_accurate(sides: Sides, evidence: Evidence, values: list[Fraction], limi
     return is_orthogonal and max(evidence.bound_residuals(values)) <= limits.threshold
 
 
-def _apply_rival_allowance(criteria: Criteria, rival: Rival) -> Criteria:
-    return replace(criteria, compute_allowance=rival.criteria.compute_allowance)
-
-
-def generate_transpositions(candidate: Candidate) -> Iterator[tuple[list[str], Candidate]]:
-    """Yield the candidate as given, then with each combination of its sides transposed."""
-    causes = ["u is transposed", "vt is transposed"]
-    if len(candidate.sides) == 1:
-        causes = ["the vectors are transposed: each should be a row, not a column"]
-    choices: list[list[tuple[list[str], Matrix | None]]] = [
-        [([], side), ([cause], transpose_matrix(side))] if side else [([], side)]
-        for cause, side in zip(causes, candidate.sides)
-    ]
-    for choice in product(*choices):
-        named = [cause for side_causes, _ in choice for cause in side_causes]
-        yield named, Candidate(candidate.values, [side for _, side in choice])
-
-
-def _generate_repairs(
-    candidate: Candidate, order: list[int], variances: list[Fraction]
-) -> Iterator[tuple[list[str], Sides]]:
-    """Yield the vectors in this order, with each transposition, conjugation and scaling undone."""
-    for causes, transposed in generate_transpositions(candidate):
-        if transposed.get_shapes() != candidate.get_shapes():
-            continue
-        for conjugations, sides in generate_conjugations(transposed.reorder_pairs(order).sides):
-            yield causes + conjugations, sides
-            scaled = [side and list(map(_scale_to_unit_length, side)) for side in sides]
-            yield [*causes, *conjugations, _describe_lengths(sides, variances)], scaled
-
-
-def _scale_to_unit_length(vector: Vector) -> Vector:
-    length = hypot(*flatten_vector(vector)) or 1.0
-    return [x / length for x in vector]
-
-
-def _describe_lengths(sides: Sides, variances: list[Fraction]) -> str:
-    """Return the cause of vectors that are right apart from their lengths."""
-    leading = [side for side in sides if side][-1][:SCREENING_COUNT]
-    pairs = zip([hypot(*flatten_vector(v)) for v in leading], map(round_to_float, variances))
-    if len(sides) == 1 and all(isclose(x * x, value, rel_tol=1e-3) for x, value in pairs):
-        return "these are loadings (vectors times √variance), not unit vectors"
-    if has_unconjugated_norms(sides):
-        return LENGTH_CAUSE
-    return "the vectors do not have unit length"
-
-
-def _has_skipped_value(candidate: Candidate, assessment: Assessment) -> bool:
+def _has_skipped_value(assessment: Assessment) -> bool:
     """Return whether the values fail only because they are true ones other than the leading."""
     if assessment.failed_names - {DIGITS_NAME} != {"values"}:
         return False
@@ -340,20 +206,20 @@ def _has_skipped_value(candidate: Candidate, assessment: Assessment) -> bool:
         # Small residuals put each value near a true one, so a distant one is another's counterpart.
         return assessment.value_error.lower > 2 * sum(assessment.residuals)
     threshold = assessment.limits.threshold
-    true_values = assessment.spectrum.values
-    if len(candidate.values) == len(true_values) or max(map(abs, candidate.values)) <= threshold:
+    values, true_values = assessment.candidate.values, assessment.spectrum.values
+    if len(values) == len(true_values) or max(map(abs, values)) <= threshold:
         return False
     remaining = iter(true_values)  # Each true value is matched at most once.
     return all(
         any(true.bound_distance(x).upper <= threshold for true in remaining)
-        for x in sorted(candidate.values, reverse=True)
+        for x in sorted(values, reverse=True)
     )
 
 
-def _describe_symptoms(candidate: Candidate, assessment: Assessment) -> list[str]:
+def _describe_symptoms(assessment: Assessment) -> list[str]:
     """Return what follows from which measures fail, if only one does."""
     failed_names = assessment.failed_names
-    if _has_skipped_value(candidate, assessment):
+    if _has_skipped_value(assessment):
         return ["a component was skipped: these are true ones, but not the leading ones"]
     if failed_names == {"orthogonality"}:
         return ["the vectors lost orthogonality, as can happen among equal or close values"]

@@ -1,7 +1,7 @@
 """Evidence, in the digits of a result, that it passed through a coarser format than declared."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from math import ceil, floor, frexp, ldexp, log10, sqrt
 
@@ -18,20 +18,14 @@ FORMAT_NAMES = {  # The coarsest first, since its numbers belong to the others t
 MAX_SAMPLE_SIZE = 200  # Of the numbers of each part, this many show its format.
 
 
-@dataclass(frozen=True)
-class NumberFormat:
-    """A cause, or "" for none, and the criteria that values and vectors would meet with it."""
-
-    cause: str
-    value_criteria: Criteria
-    vector_criteria: Criteria
-
-
 def detect_number_formats(
     values: Vector, vectors: Matrix, criteria: Criteria
-) -> Iterator[NumberFormat]:
-    """Yield the declared format, and then each coarser one that all the numbers fit."""
-    yield NumberFormat("", criteria, criteria)
+) -> Iterator[tuple[list[str], Criteria, Criteria]]:
+    """Yield the declared format, and then each coarser one that all the numbers fit.
+
+    Each is given by its causes, and the criteria that the values and the vectors would meet in it.
+    """
+    yield [], criteria, criteria
     entries = [x for vector in vectors[:3] for x in vector[:MAX_SAMPLE_SIZE]]
     numbers = values[:MAX_SAMPLE_SIZE] + entries
     digits = _count_printed_digits(numbers)
@@ -43,8 +37,8 @@ def detect_number_formats(
         if any(entries):
             length = max(map(len, vectors))
             vector_error = 2 * _bound_printing_error(entries, digits) * sqrt(length * len(vectors))
-        yield NumberFormat(
-            f"the numbers were printed with at most {digits} significant digits: print 17",
+        yield (
+            [f"the numbers were printed with at most {digits} significant digits: print 17"],
             _add_printing_error(criteria, 2 * value_error),  # Squaring a value doubles its error.
             _add_printing_error(criteria, 2 * value_error + vector_error),
         )
@@ -52,7 +46,7 @@ def detect_number_formats(
         if precision.ulp > criteria.precision.ulp and _have_format(numbers, precision):
             coarser = replace(criteria, precision=precision, tolerance=None)
             cause = f"the numbers are {name}: declare them with the precision {precision.name!r}"
-            yield NumberFormat(cause, coarser, coarser)
+            yield [cause], coarser, coarser
 
 
 def _split_decimal(x: float) -> tuple[int, int]:

@@ -1,16 +1,19 @@
 """Mistakes that a program makes on a table before any solver runs: in centering and in scaling."""
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import chain
 from math import isfinite, sqrt
 
 from ...core.precision import Precision
-from ..measures.criteria import Criteria, compute_square_root
+from ...core.types import Matrix
+from ..bounds.problems import Problem
+from ..measures.assessment import Assessment
+from ..measures.criteria import Criteria, compute_square_root, round_up_fraction
 from ..measures.samples import ACCURATE_MEAN_ULPS, SampleTable
-from ..measures.storage import round_up_fraction
 from ..report import Report
+from .diagnostician import Rival
 
 SUMMATION_CAUSE = (
     "rounding errors accumulated in summing the means: sum pairwise or in a higher precision"
@@ -31,19 +34,28 @@ def add_mean_measure(
     report.measures.append(measure)
 
 
-def generate_rival_tables(
+def generate_sample_rivals(
     table: SampleTable,
-    precision: Precision,
+    criteria: Criteria,
     means: list[Fraction] | None,
-    total_range: tuple[Fraction, Fraction] | None,
-) -> Iterator[tuple[str, SampleTable]]:
-    """Yield other analyses that a program may have made, each with its cause.
+    variances: list[Fraction],
+    build_problem: Callable[[SampleTable], Problem],
+    threshold: Fraction | None,
+) -> Iterator[Rival]:
+    """Yield other analyses that a program may have made, given its `means` and its `variances`.
 
-    With `total_range`, those are left out whose total variance is known to lie outside it.
+    With a `threshold`, those are left out whose total variance cannot be that of the result.
     """
 
     def is_possible(total_variance: Fraction | int) -> bool:
-        return total_range is None or total_range[0] <= total_variance <= total_range[1]
+        if threshold is None:
+            return True
+        width = len(table.columns)
+        omitted = (width - len(variances)) * abs(min(variances))  # Each is at most the last one.
+        return -width * threshold <= total_variance - sum(variances) <= omitted + width * threshold
+
+    def build_rival(cause: str, other: SampleTable) -> Rival:
+        return cause, build_problem(other), other.extend_criteria(criteria)
 
     rows, center, scale, ddof = table.rows, table.center, table.scale, table.ddof
     covariance_trace = sum(table.variances)
@@ -51,33 +63,30 @@ def generate_rival_tables(
     if is_possible(covariance_trace if scale else correlation_trace):
         used, expected = ("covariance", "correlation") if scale else ("correlation", "covariance")
         cause = f"the {used} matrix was used, not the {expected} matrix (see scale)"
-        yield cause, SampleTable(rows, center, not scale, ddof)
+        yield build_rival(cause, SampleTable(rows, center, not scale, ddof))
     offset_variance = table.squared_offset * len(rows) / table.divisor
     if scale or not center or is_possible(covariance_trace + offset_variance):
         cause = "the data were not centered" if center else "the data were centered"
-        yield cause, SampleTable(rows, not center, scale, ddof)
-    if center and total_range is None:
-        yield from _generate_miscentered_tables(table, precision, means)
+        yield build_rival(cause, SampleTable(rows, not center, scale, ddof))
+    if center and threshold is None and (shifted := _center_rows(table, criteria.precision, means)):
+        is_summed = means is None or _is_plain_loop_result(table, means, criteria.precision)
+        cause = SUMMATION_CAUSE if is_summed else WRONG_MEAN_CAUSE
+        yield build_rival(cause, SampleTable(shifted, False, scale, ddof))
 
 
-def _generate_miscentered_tables(
-    table: SampleTable, precision: Precision, means: list[Fraction] | None
-) -> Iterator[tuple[str, SampleTable]]:
-    """Yield the data centered on the given means, or without any on those of a plain loop."""
+def _center_rows(table: SampleTable, precision: Precision, means: list[Fraction] | None) -> Matrix:
+    """Return the rows centered on `means`, or on those of a plain loop, if that does harm."""
     centers = _sum_means_in_order(table, precision) if means is None else means
     if centers is None or not any(centers):  # Means of zero are the uncentered analysis.
-        return
+        return []
     errors = [round_up_fraction((x - true) ** 2) for x, true in zip(centers, table.means)]
     harmless = table.compute_centering_loss(table.squared_magnitude, ACCURATE_MEAN_ULPS, precision)
     if table.sum_weighted(errors) <= harmless:
-        return
+        return []
     # Each float subtraction is as accurate as the program's own.
     offsets = list(map(float, centers))
     rows = [[x - offset for x, offset in zip(row, offsets)] for row in table.rows]
-    is_summed = means is None or _is_plain_loop_result(table, means, precision)
-    cause = SUMMATION_CAUSE if is_summed else WRONG_MEAN_CAUSE
-    if all(map(isfinite, chain.from_iterable(rows))):
-        yield cause, SampleTable(rows, False, table.scale, table.ddof)
+    return rows if all(map(isfinite, chain.from_iterable(rows))) else []
 
 
 def _sum_means_in_order(table: SampleTable, precision: Precision) -> list[Fraction] | None:
@@ -101,10 +110,29 @@ def _is_plain_loop_result(table: SampleTable, means: list[Fraction], precision: 
     )
 
 
-def explain_mean_error(
+def explain_pca_error(table: SampleTable, assessment: Assessment) -> list[str]:
+    """Return the cause that the size of a PCA's error points to, if any."""
+    values, limits = assessment.candidate.values, assessment.limits
+    residuals, precision = assessment.residuals, assessment.criteria.precision
+    if not (assessment.failed_names & {"values", "residuals"} and any(values)):
+        return []
+    if _has_mean_error(table, precision, sum(values) - table.trace, residuals):
+        return [WRONG_MEAN_CAUSE]
+    pairs = zip(values, assessment.true_values)
+    return explain_cancellation(
+        table,
+        precision,
+        error=max([assessment.value_error.lower, *residuals]),
+        variance=limits.scale,
+        squared_offset=table.squared_offset,
+        is_increase=all(x >= true.lower - limits.threshold for x, true in pairs),
+    )
+
+
+def _has_mean_error(
     table: SampleTable, precision: Precision, increase: Fraction, residuals: list[Fraction]
-) -> list[str]:
-    """Return the cause, if a complete PCA is that of the true covariance matrix plus δᵀδ.
+) -> bool:
+    """Return whether a PCA is complete, and is that of the true covariance matrix plus δᵀδ.
 
     An error δ in the means adds that term, in whichever order they were summed. Among symmetric
     errors, only one of this form has a trace, the `increase` of the total variance, equal to its
@@ -118,7 +146,8 @@ def explain_mean_error(
     max_mismatch = increase / 1000
     is_rank_one = abs(frobenius_norm - increase) <= max_mismatch
     is_spread = sum(x > 20 * max_mismatch for x in residuals) > 1
-    return [WRONG_MEAN_CAUSE] if increase <= max_loss and is_rank_one and is_spread else []
+    is_complete = len(residuals) == len(table.columns)
+    return is_complete and increase <= max_loss and is_rank_one and is_spread
 
 
 def explain_cancellation(

@@ -1,17 +1,19 @@
 """The verdict on a decomposition: its shape, its order, its measured errors and their cause."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
 from ..bounds.problems import Problem
-from ..measures.accuracy import add_accuracy_table
-from ..measures.assessment import Assessment, Candidate, assess_candidate
+from ..measures.accuracy import add_accuracy_table, format_value
+from ..measures.assessment import Assessment, Candidate
 from ..measures.criteria import Criteria, Limits, round_to_float
 from ..measures.explanations import explain_failures
 from ..report import Report
-from .diagnostician import Diagnostician, Mistakes, generate_transpositions
+from ..results import NonFiniteResultError
+from .diagnostician import Diagnostician, Mistakes
+from .vector_mistakes import generate_transpositions
 
 # The order that each value of `which` requires.
 ORDER_NAMES = {
@@ -21,59 +23,80 @@ ORDER_NAMES = {
 }
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """A report, and the limits that it applied; None if the result could not be measured."""
-
-    report: Report
-    limits: Limits | None
-
-
 def judge_candidate(
     problem: Problem, candidate: Candidate, criteria: Criteria, mistakes: Mistakes
-) -> Verdict:
-    """Judge a program's values and vectors. Neither signs nor the basis of a cluster matter."""
-    if shape_error := _describe_shape_error(problem, candidate):
-        causes = _explain_shape_error(problem, candidate, criteria, mistakes)
-        return Verdict(Report(problem=shape_error, causes=causes), None)
+) -> tuple[Report, Limits | None]:
+    """Judge a program's values and vectors. Neither signs nor the basis of a cluster matter.
 
-    assessment = assess_candidate(problem, candidate, criteria)
-    report = _build_report(problem, candidate, assessment)
+    Return the report, and the limits that it applied; None if the shape is wrong.
+    """
+    if shape_error := _describe_shape_error(problem, candidate):
+        for causes, sides in generate_transpositions(candidate.sides):
+            transposed = Candidate(candidate.values, sides)
+            if not _describe_shape_error(problem, transposed):
+                report, _ = judge_candidate(problem, transposed, criteria, mistakes)
+                return Report(problem=shape_error, causes=causes + report.causes), None
+        return Report(problem=shape_error), None
+
+    assessment = sorted_assessment = Assessment(problem, candidate, criteria)
+    report = _build_report(assessment)
     order = compute_required_order(candidate.values, criteria.which)
     sorted_candidate = candidate.reorder_pairs(order)
     if sorted_candidate.values != candidate.values:
         report.violations.append("wrong order")
         report.causes.append(_describe_order(candidate.values, criteria.which))
-        sorted_assessment = assess_candidate(problem, sorted_candidate, criteria)
-    else:
-        sorted_assessment = assessment
+        sorted_assessment = Assessment(problem, sorted_candidate, criteria)
 
-    diagnostician = Diagnostician(problem, sorted_candidate, sorted_assessment, mistakes)
+    diagnostician = Diagnostician(sorted_assessment, mistakes, report)
     if sorted_assessment.failed_names:
-        diagnostician.find_causes(candidate, order).add_to_report(report)
+        diagnostician.report_causes(candidate, order)
     else:
-        diagnostician.report_hidden_mismatch(report)
+        diagnostician.report_hidden_mismatch()
     limits = assessment.limits
     error = assessment.max_error
     name = "values" if error == assessment.value_error.upper else "residuals"
     max_excused = criteria.max_excused_error if limits.norm else None
     criteria.report_allowance(report, name, error / limits.scale, max_excused)
-    return Verdict(report, limits)
+    return report, limits
 
 
-def _build_report(problem: Problem, candidate: Candidate, assessment: Assessment) -> Report:
+def judge_non_finite_result(
+    error: NonFiniteResultError,
+    criteria: Criteria,
+    max_value: Fraction,
+    build_problem: Callable[[], Problem] | None = None,
+) -> Report:
+    """Return a failure, unless a value within the pass mark of a true one would overflow.
+
+    `max_value` bounds the magnitude of each true value. It is sharp unless `build_problem` is
+    given, which is solved only if that bound does not decide.
+    """
+    precision = criteria.precision
+    limit = Fraction(precision.max_finite) / (1 + criteria.relative_threshold)
+    if build_problem and max_value > limit:
+        max_value = next(build_problem().generate_spectra(None, "largest", False)).max_norm
+    if max_value <= limit:
+        return Report(problem=str(error))
+    return Report(
+        limitation=f"the result is not finite, but a true value of magnitude "
+        f"{format_value(max_value, 5)} may overflow {precision.name} precision, whose maximum is "
+        f"{precision.max_finite:.5g}; rescale the data or use a higher precision"
+    )
+
+
+def _build_report(assessment: Assessment) -> Report:
+    problem, candidate, limits = assessment.problem, assessment.candidate, assessment.limits
     report = Report(
         list(assessment.measures),
         values=list(map(round_to_float, candidate.values)),
         checked_count=len(candidate.values),
         value_count=min(problem.vector_lengths),
     )
-    limits = assessment.limits
     if not assessment.failed_names or assessment.is_resolved():
-        add_accuracy_table(report, candidate, assessment)
+        add_accuracy_table(report, assessment)
     else:
         report.notes.append("the failure was proved without computing the true values")
-    explain_failures(report, candidate, assessment)
+    explain_failures(report, assessment)
     if assessment.undecided == ["residuals"] and not all(candidate.sides):
         report.limitation = (
             "the residuals are near the pass mark, and depend on the side that was left out: "
@@ -86,7 +109,7 @@ def _build_report(problem: Problem, candidate: Candidate, assessment: Assessment
         )
     elif _is_vacuous(assessment) and (limits.criteria.min_digits is None or candidate.has_vectors):
         # `min_digits` still judges the values, but nothing would judge the vectors.
-        report.limitation = describe_vacuous_limit(limits.threshold / limits.norm, limits.criteria)
+        report.limitation = limits.criteria.describe_vacuous_limit(limits.threshold / limits.norm)
     return report
 
 
@@ -95,15 +118,6 @@ def _is_vacuous(assessment: Assessment) -> bool:
     bare_limits = replace(assessment.limits, allowance=Fraction(0))
     is_used = assessment.max_error > bare_limits.threshold
     return (assessment.limits if is_used else bare_limits).is_vacuous()
-
-
-def describe_vacuous_limit(ratio: Fraction | float, criteria: Criteria) -> str:
-    """Return why nothing can be checked, if errors of this ratio to the values must be allowed."""
-    return (
-        f"nothing can be checked: in {criteria.precision.name} precision, centering, storing or "
-        f"underflow alone may change the values by {float(min(ratio, 10**300)):.2g} times their "
-        "size; subtract the offset, rescale the data or use a higher precision"
-    )
 
 
 def _describe_shape_error(problem: Problem, candidate: Candidate) -> str:
@@ -120,16 +134,6 @@ def _describe_shape_error(problem: Problem, candidate: Candidate) -> str:
         if count < len(side) and count < min(problem.order, max_count):
             return f"wrong shape: {len(side)} vectors for {count} values"
     return ""
-
-
-def _explain_shape_error(
-    problem: Problem, candidate: Candidate, criteria: Criteria, mistakes: Mistakes
-) -> list[str]:
-    for causes, transposed in generate_transpositions(candidate):
-        if not _describe_shape_error(problem, transposed):
-            report = judge_candidate(problem, transposed, criteria, mistakes).report
-            return causes + report.causes
-    return []
 
 
 def compute_required_order(values: Sequence[Fraction], which: str) -> list[int]:

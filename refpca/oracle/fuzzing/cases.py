@@ -1,16 +1,17 @@
 """Random cases for each task: a shape, a family, and possibly a perturbation."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import count
 
+from ...core.complex_numbers import Rows
 from ...core.types import Matrix
+from ...linalg.svd import svd
 from ..complex_generators import COMPLEX_VARIANTS
 from ..conformance.case import Case
-from ..conformance.domain import INPUT_RULES, InputRules
+from ..conformance.gallery import TASK_INPUTS
 from ..conformance.options import CaseOptions
-from ..conformance.structures import draw_diagonal_matrix, draw_scaled_matrix
 from ..generators import SWITCH_SIZES, CaseInput, MatrixGenerator, mirror_upper_triangle
-from ..tasks import TASKS
+from ..tasks import TASKS, Task
 from .families import FAMILIES, PERTURBATIONS, MatrixSpec
 
 # Libraries change algorithm or block size at 16, 25, 32, 64 and 128, so each order is drawn from
@@ -33,16 +34,24 @@ SWEEP_ORDERS = [size + 1 for size in SWITCH_SIZES[:-1]]
 # The sequence ends after this many consecutive cases outside the domain.
 MAX_REJECTION_COUNT = 10_000
 CASES_PER_SEED = 2**32
+# For each kind of input: the fewest rows, and the highest power of an entry in its answer.
+MIN_ROW_COUNTS = {"matrix": 1, "data": 2, "factors": 2}
+DEGREES = {"matrix": 1, "data": 2, "factors": 4}
+# An oblique rotation needs independent factors, and geomin's delta assumes loadings near 1.
+MIN_SINGULAR_VALUE, MAX_SINGULAR_VALUE = 0.1, 20
 
-ALL_FAMILIES: dict[str, Callable[[MatrixGenerator, MatrixSpec], Matrix]] = {
-    **FAMILIES,
-    "diagonal": lambda generator, spec: draw_diagonal_matrix(
-        generator, spec.row_count, spec.column_count
-    ),
-    "scaled": lambda generator, spec: draw_scaled_matrix(
-        generator, spec.row_count, spec.column_count, spec.symmetric
-    ),
-}
+
+def is_valid_input(task: Task, rows: Rows) -> bool:
+    """Return whether a program for the task can be expected to solve these rows."""
+    if len(rows) < MIN_ROW_COUNTS[task.input_key] or not rows[0]:
+        return False
+    if task.is_symmetric:
+        return len(rows) == len(rows[0]) and rows == mirror_upper_triangle(rows)
+    if task.input_key == "factors" and len(rows) > len(rows[0]):
+        return False
+    if task.name == "rotation":
+        return all(MIN_SINGULAR_VALUE <= value <= MAX_SINGULAR_VALUE for value in svd(rows)[1])
+    return True
 
 
 def generate_random_cases(options: CaseOptions) -> Iterator[Case]:
@@ -51,8 +60,8 @@ def generate_random_cases(options: CaseOptions) -> Iterator[Case]:
     Each case has its own generator, so `only` and `exclude` do not change the others' inputs. A
     task's further request keys, such as "normalize", are drawn from those in its gallery.
     """
-    gallery_keys = [case.options for case in TASKS[options.task].generate_cases(MatrixGenerator(0))]
-    rules = INPUT_RULES[options.task]
+    task = TASKS[options.task]
+    gallery_keys = [case.options for case in TASK_INPUTS[task.name](MatrixGenerator(0))]
     rejection_count = 0
     for index in count():
         rejection_count += 1
@@ -65,13 +74,13 @@ def generate_random_cases(options: CaseOptions) -> Iterator[Case]:
             families += (generator.draw_choice(list(COMPLEX_VARIANTS)),)
         if not options.is_selected(options.task, name, families, shape):
             continue
-        spec = MatrixSpec(*shape, rules.symmetric, 2 * generator.reach // rules.degree)
+        spec = MatrixSpec(*shape, task.is_symmetric, 2 * generator.reach // DEGREES[task.input_key])
         rows = _draw_matrix(generator, spec, families)
         case_input = CaseInput(name, ", ".join(families), rows, generator.draw_choice(gallery_keys))
         if not options.fits_precision(case_input):
             continue
         case = options.build_case(case_input, families)
-        if rules.is_valid_input(case.rows) and options.accepts_case(case):
+        if is_valid_input(task, case.rows) and options.accepts_case(case):
             rejection_count = 0
             yield case
 
@@ -80,49 +89,48 @@ def _choose_structure(
     generator: MatrixGenerator, options: CaseOptions, index: int
 ) -> tuple[tuple[int, int], tuple[str, ...]]:
     """Return a shape, and the names of a family and of its perturbation, if any."""
-    rules = INPUT_RULES[options.task]
-    names = list(ALL_FAMILIES)
+    task = TASKS[options.task]
+    names = list(FAMILIES)
     sweep_index, phase = divmod(index, SWEEP_PERIOD)
     order_index, family_index = divmod(sweep_index, len(names))
-    if phase == SWEEP_PERIOD - 1 and order_index < len(SWEEP_ORDERS) and not rules.has_factor_rows:
+    is_swept = phase == SWEEP_PERIOD - 1 and order_index < len(SWEEP_ORDERS)
+    if is_swept and task.input_key != "factors":
         order = SWEEP_ORDERS[order_index]
         if options.clamp_order(order) == order:
             return (order, order), (names[family_index],)
-    shape = _draw_shape(generator, options, rules)
+    shape = _draw_shape(generator, options, task)
     family = generator.draw_choice(names)
     if generator.random() < PERTURBATION_PROBABILITY:
         return shape, (family, generator.draw_choice(list(PERTURBATIONS)))
     return shape, (family,)
 
 
-def _draw_shape(
-    generator: MatrixGenerator, options: CaseOptions, rules: InputRules
-) -> tuple[int, int]:
+def _draw_shape(generator: MatrixGenerator, options: CaseOptions, task: Task) -> tuple[int, int]:
     """Return a shape in the domain: square half of the time, and otherwise tall or wide."""
-    clamp = options.clamp_order
-    if rules.has_factor_rows:
+    clamp, min_row_count = options.clamp_order, MIN_ROW_COUNTS[task.input_key]
+    if task.input_key == "factors":
         order = min(
             generator.draw_integer(*generator.draw_choice(ORDER_RANGES)), MAX_VARIABLE_COUNT
         )
-        max_count = min(max(order, rules.min_row_count), MAX_FACTOR_COUNT)
-        factor_count = clamp(generator.draw_integer(rules.min_row_count, max_count))
+        max_count = min(max(order, min_row_count), MAX_FACTOR_COUNT)
+        factor_count = clamp(generator.draw_integer(min_row_count, max_count))
         return factor_count, max(order, factor_count)
     ranges = [(clamp(low), clamp(high)) for low, high in ORDER_RANGES if low <= clamp(high) <= high]
     low, high = generator.draw_choice(ranges or [(options.min_order, clamp(options.min_order + 4))])
     order = generator.draw_integer(low, high)
     row_count = column_count = order
-    if not rules.symmetric and generator.random() >= 0.5:
+    if not task.is_symmetric and generator.random() >= 0.5:
         # Libraries also change algorithm with the aspect ratio, at about 2 and at 10.
         long_side = min(generator.draw_choice((order + 1, 2 * order, 10 * order)), MAX_LONG_SIDE)
         row_count, column_count = generator.draw_choice(((long_side, order), (order, long_side)))
-    if 0 in rules.order_axes:
+    if task.input_key == "matrix":
         row_count = clamp(row_count)
-    return max(row_count, rules.min_row_count), clamp(column_count)
+    return max(row_count, min_row_count), clamp(column_count)
 
 
 def _draw_matrix(generator: MatrixGenerator, spec: MatrixSpec, families: tuple[str, ...]) -> Matrix:
     family, *perturbations = families
-    rows = ALL_FAMILIES[family](generator, spec)
+    rows = FAMILIES[family](generator, spec)
     if spec.symmetric:
         rows = mirror_upper_triangle(rows)
     for perturbation in perturbations:

@@ -176,7 +176,7 @@ def scale_to_extreme(generator: MatrixGenerator, spec: MatrixSpec, a: Matrix) ->
     return scale_matrix(a, ldexp(1.0, generator.draw_choice((-exponent, exponent))))
 
 
-FAMILIES = {
+FAMILIES: dict[str, Callable[[MatrixGenerator, MatrixSpec], Matrix]] = {
     "dense": draw_dense,
     "sparse": draw_sparse,
     "banded": draw_banded,
@@ -185,6 +185,8 @@ FAMILIES = {
     "low rank": draw_low_rank,
     "clustered values": draw_clustered_values,
     "graded values": draw_graded_values,
+    "diagonal": lambda generator, x: generator.draw_diagonal(x.row_count, x.column_count),
+    "scaled": lambda generator, x: generator.draw_scaled(x.row_count, x.column_count, x.symmetric),
 }
 PERTURBATIONS = {
     "zero rows and columns": zero_rows_and_columns,

@@ -11,7 +11,7 @@ from ...core.parameters import validate_integer
 from ...core.types import Parameter
 from ..conformance.baseline import Baseline, FilePath, read_baseline
 from ..conformance.case import Case, FailureKind, Outcome
-from ..conformance.findings import Finding, group_failures, identify_symptom, merge_findings
+from ..conformance.findings import Finding, group_findings, identify_symptom
 from ..conformance.options import CaseOptions, EmptyDomainError
 from ..conformance.result import RunResult
 from ..conformance.runner import DEFAULT_TIMEOUT, Runner, Solver, save_baseline
@@ -98,12 +98,13 @@ def search_for_failures(
     if not outcomes:
         raise EmptyDomainError
     result = RunResult(outcomes, [], baseline, is_fuzzing=True)
+    findings = [Finding(failure, [failure]) for failure in result.regressions]
     # A failure at an extreme scale has another cause, unless it shrinks to an ordinary one.
-    for finding in group_failures(result.regressions, separates_scales=True):
+    for finding in group_findings(findings, separates_scales=True):
         if len(result.findings) == budget.finding_count:
             break
         shrunk = shrink_finding(runner, finding, options, budget)
-        result.findings = merge_findings([*result.findings, shrunk], separates_scales=True)
+        result.findings = group_findings([*result.findings, shrunk], separates_scales=True)
     return result
 
 
@@ -115,10 +116,10 @@ def shrink_finding(
     is_hang = original.failure_kind is FailureKind.TIMEOUT
     deadline = monotonic() + budget.seconds
     remaining_calls = budget.call_count
-    steps = [original]
+    shrunk = original
 
     def is_failing(case: Case) -> bool:
-        nonlocal remaining_calls
+        nonlocal remaining_calls, shrunk
         if not options.accepts_case(case):
             return False
         if remaining_calls <= 0 or monotonic() >= deadline:
@@ -126,9 +127,8 @@ def shrink_finding(
         outcome = runner.run_case(case, _choose_hang_timeout(runner), original.reply is not None)
         remaining_calls -= CALLS_PER_TIMEOUT if outcome.failure_kind is FailureKind.TIMEOUT else 1
         if _is_same_failure(outcome, original):
-            steps.append(outcome)
-            return True
-        return False
+            shrunk = outcome
+        return shrunk is outcome
 
     is_local_minimum = False
     # A program that has never replied would time out on every candidate, and teach nothing.
@@ -136,7 +136,6 @@ def shrink_finding(
         with suppress(_BudgetError):
             Shrinker(original.case, is_failing).shrink_matrix()
             is_local_minimum = True
-    shrunk = steps[-1]
     if is_hang and shrunk is not original:
         shrunk = runner.run_case(shrunk.case)
         if shrunk.failure_kind is not FailureKind.TIMEOUT:  # The program was only slow.

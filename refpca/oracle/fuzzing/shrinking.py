@@ -10,39 +10,25 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 from math import copysign, ldexp, prod
-from typing import NamedTuple
 
 from ...core.complex_numbers import Rows
 from ..conformance.case import Case, map_entries, map_parts
-from ..conformance.domain import INPUT_RULES
 from ..conformance.findings import find_scale_exponent
-from ..conformance.matrix_text import MAX_LITERAL_ENTRIES
+from ..conformance.matrix_text import MAX_LITERAL_ENTRIES, format_numbers
 from ..generators import mirror_upper_triangle
+from .cases import is_valid_input
 
 EXPONENT_STEP = 32  # Scales within 2^±32 of 1 are equally simple, and so on outward.
 MAX_SHORT_CHUNK = 4  # Every chunk length up to this is tried, to match small diagonal blocks.
 
 
-class Complexity(NamedTuple):
-    """How complex a matrix is. Earlier fields take precedence in a comparison."""
-
-    nonzero_count: int
-    entry_count: int
-    scale_class: int  # 0 for an ordinary scale.
-    character_count: int
-    magnitude: float
-
-
-def measure_complexity(rows: Rows) -> Complexity:
-    """Return the complexity of a matrix. The parts of a complex entry count separately."""
+def measure_complexity(rows: Rows) -> tuple[float, ...]:
+    """Return a key that orders matrices. The parts of a complex entry count separately."""
     parts = [part for row in rows for x in row for part in (x.real, x.imag) if part]
-    return Complexity(
-        nonzero_count=len(parts),
-        entry_count=len(rows) * len(rows[0]),
-        scale_class=abs(find_scale_exponent(rows)) // EXPONENT_STEP,
-        character_count=sum(len(repr(part).removesuffix(".0")) for part in parts),
-        magnitude=sum(map(abs, parts)),
-    )
+    entry_count = len(rows) * len(rows[0])
+    scale_class = abs(find_scale_exponent(rows)) // EXPONENT_STEP  # 0 for an ordinary scale.
+    character_count = sum(len(format_numbers(part)) for part in parts)
+    return len(parts), entry_count, scale_class, character_count, sum(map(abs, parts))
 
 
 class Shrinker:
@@ -56,7 +42,6 @@ class Shrinker:
     def __init__(self, case: Case, is_failing: Callable[[Case], bool]) -> None:
         self.case = case
         self._is_failing = is_failing
-        self._rules = INPUT_RULES[case.task.name]
         self._complexity = measure_complexity(case.rows)
         self._tried_hashes: set[int] = set()
 
@@ -77,9 +62,9 @@ class Shrinker:
 
     def _try_candidate(self, rows: Rows) -> bool:
         """Adopt the candidate if it is valid, simpler, and still fails. Return whether it was."""
-        if self._rules.symmetric and rows and len(rows) == len(rows[0]):
+        if self.case.task.is_symmetric and rows and len(rows) == len(rows[0]):
             rows = mirror_upper_triangle(rows)
-        if not self._rules.is_valid_input(rows):
+        if not is_valid_input(self.case.task, rows):
             return False
         try:
             rows = self.case.round_rows(rows)
@@ -136,7 +121,7 @@ class Shrinker:
             (i, j)
             for i, row in enumerate(self.case.rows)
             for j, x in enumerate(row)
-            if x and (i <= j or not self._rules.symmetric)
+            if x and (i <= j or not self.case.task.is_symmetric)
         ]
         for chunk in _generate_chunks(len(positions)):
             candidate = [row.copy() for row in self.case.rows]

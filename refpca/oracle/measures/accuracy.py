@@ -12,36 +12,28 @@ from ...exact.decimals import make_decimal_context
 from ...linalg.vectors import multiply_matrices
 from ..bounds.spectrum import Enclosure
 from ..report import Report
-from .assessment import Assessment, Candidate, bound_relative_error
-from .criteria import round_to_float, round_up_to_float
+from .assessment import Assessment
+from .criteria import MAX_DIGITS, round_to_float, round_up_to_float
 
-MAX_DIGITS = 17  # Enough to tell any two doubles apart.
 SAFETY_FACTOR = 1 + 2.0**-40  # Covers the rounding errors of log10, sqrt and asin.
 MAX_ANGLE = nextafter(pi / 2, inf)  # The float `pi` is below π.
 
 
-def add_accuracy_table(report: Report, candidate: Candidate, assessment: Assessment) -> None:
+def add_accuracy_table(report: Report, assessment: Assessment) -> None:
     """Fill in the report's `truth`, `digits`, `angles` and `truth_errors`."""
-    true_values, scale = assessment.true_values, assessment.limits.scale
-    relative_errors = [
-        bound_relative_error(error, true, scale)[1]
-        for error, true in zip(assessment.errors, true_values)
-    ]
+    relative_errors = assessment.bound_relative_errors_above(assessment.limits)
     if assessment.spectrum.bases:
-        report.digits = [0.0 if x is None else count_digits(x) for x in relative_errors]
-        report.truth = [format_value(true.estimate, MAX_DIGITS) for true in true_values]
-        report.angles = _measure_angles(candidate, assessment) if candidate.has_vectors else []
+        report.digits = list(map(count_digits, relative_errors))
+        report.truth = [format_value(x.estimate, MAX_DIGITS) for x in assessment.true_values]
+        report.angles = _measure_angles(assessment) if assessment.evidence else []
         return
-    report.digits = [
-        0.0 if x is None else count_digits(round_to_float(x) * SAFETY_FACTOR)
-        for x in relative_errors
-    ]
-    for true in true_values:
+    report.digits = [count_digits(round_to_float(x) * SAFETY_FACTOR) for x in relative_errors]
+    for true in assessment.true_values:
         text = _format_proved_digits(true)
         error = _bound_distance(true, Fraction(text))
         report.truth.append(text)
         report.truth_errors.append(min(round_up_to_float(error), float_info.max))
-    report.angles = _bound_angles(candidate, assessment)
+    report.angles = _bound_angles(assessment)
 
 
 def count_digits(relative_error: Fraction | float) -> float:
@@ -66,10 +58,10 @@ def _format_proved_digits(true: Enclosure) -> str:
     return format_value(true.estimate, max(int(count_digits(radius / abs(true.estimate))), 1))
 
 
-def _measure_angles(candidate: Candidate, assessment: Assessment) -> Vector:
+def _measure_angles(assessment: Assessment) -> Vector:
     """Return each vector's angle to the true vectors of its own and of nearly equal values."""
     spectrum, scale = assessment.spectrum, assessment.limits.scale
-    vectors, basis = [pair for pair in zip(candidate.sides, spectrum.bases) if pair[0]][-1]
+    vectors, basis = [x for x in zip(assessment.candidate.sides, spectrum.bases) if x[0]][-1]
     relative_values = [float(x.estimate / scale) for x in spectrum.values]
     coordinate_values = relative_values
     if vectors and isinstance(vectors[0][0], complex):  # The basis is that of the real embedding.
@@ -98,15 +90,15 @@ def _compute_coordinates(vector: Vector, basis: Matrix) -> Vector:
     return coordinates + [hypot(*[x - y for x, y in zip(vector, projection)])]
 
 
-def _bound_angles(candidate: Candidate, assessment: Assessment) -> Vector:
+def _bound_angles(assessment: Assessment) -> Vector:
     """Bound the same angles without the true vectors: sin θ ≤ residual / gap (Lemma 8)."""
     if not assessment.evidence:
         return []
-    is_svd = len(candidate.sides) == 2
+    is_svd = len(assessment.evidence.sides) == 2
     gram_error = max(side.bound_orthogonality_error() for side in assessment.evidence.sides)
     min_length = sqrt(1 - gram_error) if gram_error < 1 else 0.0
-    factor = sqrt(len(candidate.sides)) * SAFETY_FACTOR
-    centers, residuals = candidate.values, assessment.residuals
+    factor = sqrt(len(assessment.evidence.sides)) * SAFETY_FACTOR
+    centers, residuals = assessment.candidate.values, assessment.residuals
     if "values" in assessment.failed_names:  # A wrong value says nothing about its vector.
         centers = [true.estimate for true in assessment.true_values]
         residuals = assessment.evidence.bound_residuals(centers)

@@ -1,15 +1,18 @@
 """How much error a result may have. docs/checking.md derives the pass marks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from math import inf, nextafter
+from operator import mul, sub
 
 from ...core.errors import ParameterError
 from ...core.parameters import validate_real
 from ...core.precision import Precision, get_precision
-from ...core.types import Parameter
+from ...core.types import Number, Parameter
+from ...exact.integers import convert_to_integers
+from ...exact.rounding import compute_ratio_exponent
 from ...proof.roundings import bound_square_root
 from ..report import Measure, Report, format_upper_bound
 
@@ -24,10 +27,12 @@ MAX_RELATIVE_ERROR = 2.0**-6
 VACUOUS_RATIO = Fraction(1, 10)
 # An allowance can excuse an error in a variance of this part of the largest, or of the pass mark.
 MAX_EXCUSED_ERROR = Fraction(1, 1000)
-MAX_MIN_DIGITS = 17
+MAX_DIGITS = 17  # Enough to tell any two doubles apart.
+DIGITS_NAME = "relative error"  # The measure that `min_digits` adds.
+SHORT_BITS = 24  # Allowances are rounded to this length, or their exact sums would be very long.
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Criteria:
     """What a check demands, before the matrix's norm is known.
 
@@ -86,6 +91,11 @@ class Criteria:
         """Return the measure of a dimensionless error."""
         return Measure(name, round_up_to_float(error / self.relative_unit), self.pass_mark)
 
+    def measure_digits(self, relative_error: Fraction | float) -> Measure:
+        """Return the measure that `min_digits` adds, given the worst relative error of a value."""
+        assert self.min_digits is not None
+        return Measure(DIGITS_NAME, round_up_to_float(relative_error), 10.0**-self.min_digits)
+
     @property
     def max_excused_error(self) -> Fraction:
         """The relative error beyond the pass mark that an allowance can turn into a pass."""
@@ -118,6 +128,14 @@ class Criteria:
                 f"the {name} have {size}, which only {allowance} would cover; subtract the offset, "
                 "round the data to that precision or use a higher one"
             )
+
+    def describe_vacuous_limit(self, ratio: Fraction | float) -> str:
+        """Return why nothing can be checked, if errors of this ratio to the values must pass."""
+        return (
+            f"nothing can be checked: in {self.precision.name} precision, centering, storing or "
+            f"underflow alone may change the values by {float(min(ratio, 10**300)):.2g} times "
+            "their size; subtract the offset, rescale the data or use a higher precision"
+        )
 
     def build_limits(self, norm: Fraction) -> Limits:
         """Return the absolute limits for a matrix of this norm."""
@@ -162,31 +180,35 @@ def build_criteria(
     mark: int, size: float, precision: Parameter, tolerance: Parameter, min_digits: Parameter
 ) -> Criteria:
     """Return the criteria for a check's keyword arguments, or raise ParameterError."""
+    number_format = get_precision(precision)
+    if tolerance is not None and not 0 < validate_real("tolerance", tolerance) < 1:
+        raise ParameterError("tolerance", "greater than 0 and less than 1", tolerance)
+    if min_digits is not None and not 0 < validate_real("min_digits", min_digits) <= MAX_DIGITS:
+        raise ParameterError("min_digits", f"greater than 0 and at most {MAX_DIGITS}", min_digits)
     return Criteria(
-        precision=get_precision(precision),
-        mark=mark,
-        size=size,
-        tolerance=_validate_tolerance(tolerance),
-        min_digits=_validate_min_digits(min_digits),
+        number_format, mark, size, tolerance and float(tolerance), min_digits and float(min_digits)
     )
 
 
-def _validate_tolerance(value: Parameter) -> float | None:
-    if value is None:
-        return None
-    tolerance = validate_real("tolerance", value)
-    if not 0 < tolerance < 1:
-        raise ParameterError("tolerance", "greater than 0 and less than 1", value)
-    return tolerance
+def compute_storage_error(values: Sequence[Number], precision: Precision, divisor: int) -> Fraction:
+    """Return ‖values - rounded values‖² / divisor, rounded up. An overflow loses everything."""
+    magnitude = max(max(values), -min(values))
+    if magnitude > precision.max_finite:
+        return Fraction(magnitude) ** 2
+    rounded = precision.round_values(values)
+    if rounded == list(values):
+        return Fraction(0)
+    integers, denominator = convert_to_integers([*values, *rounded])
+    errors = list(map(sub, integers, integers[len(values) :]))
+    return round_up_fraction(Fraction(sum(map(mul, errors, errors)), denominator**2 * divisor))
 
 
-def _validate_min_digits(value: Parameter) -> float | None:
-    if value is None:
-        return None
-    min_digits = validate_real("min_digits", value)
-    if not 0 < min_digits <= MAX_MIN_DIGITS:
-        raise ParameterError("min_digits", f"greater than 0 and at most {MAX_MIN_DIGITS}", value)
-    return min_digits
+def round_up_fraction(x: Fraction) -> Fraction:
+    """Return a non-negative x, rounded up to SHORT_BITS bits."""
+    if not x:
+        return x
+    unit = Fraction(2) ** (compute_ratio_exponent(x.numerator, x.denominator) - SHORT_BITS)
+    return -(-x // unit) * unit
 
 
 def compute_square_root(x: Fraction) -> Fraction:
@@ -194,7 +216,7 @@ def compute_square_root(x: Fraction) -> Fraction:
     return bound_square_root(abs(x), 20)[1]
 
 
-def round_to_float(x: Fraction) -> float:
+def round_to_float(x: Fraction | float) -> float:
     """Return the nearest float, or ±inf."""
     try:
         return float(x)
@@ -202,11 +224,12 @@ def round_to_float(x: Fraction) -> float:
         return inf if x > 0 else -inf
 
 
-def round_up_to_float(x: Fraction) -> float:
+def round_up_to_float(x: Fraction | float) -> float:
     """Return the least float that is at least x ≥ 0, so that rounding never yields a pass."""
     nearest = round_to_float(x)
     if nearest == inf:
         return nearest
     numerator, denominator = nearest.as_integer_ratio()
-    is_below = numerator * x.denominator < x.numerator * denominator
+    true_numerator, true_denominator = x.as_integer_ratio()
+    is_below = numerator * true_denominator < true_numerator * denominator
     return nextafter(nearest, inf) if is_below else nearest

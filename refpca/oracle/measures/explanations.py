@@ -7,16 +7,16 @@ from fractions import Fraction
 from math import isfinite
 
 from ..report import Report, format_lower_bound, format_upper_bound
-from .accuracy import MAX_DIGITS, format_value
-from .assessment import DIGITS_NAME, Assessment, Candidate, bound_relative_error
-from .criteria import Limits
+from .accuracy import format_value
+from .assessment import Assessment
+from .criteria import DIGITS_NAME, MAX_DIGITS, Limits
 
 ERROR_DIGITS = 2
 FLOAT_DIGITS = 13
 MIN_SHARPNESS = 1000  # A number is stated as known if its enclosure is this many times narrower.
 
 
-def explain_failures(report: Report, candidate: Candidate, assessment: Assessment) -> None:
+def explain_failures(report: Report, assessment: Assessment) -> None:
     """Give each failed measure of a decomposition its `explanation`."""
     explainers = {
         "values": _explain_values,
@@ -26,7 +26,7 @@ def explain_failures(report: Report, candidate: Candidate, assessment: Assessmen
     }
     for measure in report.measures:
         if not measure.ok:
-            measure.explanation = explainers[measure.name](report, candidate, assessment)
+            measure.explanation = explainers[measure.name](report, assessment)
 
 
 def format_error(x: Fraction | float) -> str:
@@ -44,7 +44,7 @@ def describe_entry(name: str, actual: Fraction | float, true: Fraction | float) 
     return f"{name} is {float(actual)!r}, but should be {true_text}: it is off by {error}"
 
 
-def _explain_values(report: Report, candidate: Candidate, assessment: Assessment) -> str:
+def _explain_values(report: Report, assessment: Assessment) -> str:
     errors, worst = assessment.errors, assessment.value_error.lower
     index = max(range(len(errors)), key=lambda k: errors[k].lower)
     comparison = _compare_with_limits(worst, assessment.limits)
@@ -54,13 +54,10 @@ def _explain_values(report: Report, candidate: Candidate, assessment: Assessment
     return _describe_value(report, assessment, index) + comparison
 
 
-def _explain_digits(report: Report, candidate: Candidate, assessment: Assessment) -> str:
-    relative_errors = [
-        bound_relative_error(error, true, assessment.limits.scale)[0]
-        for error, true in zip(assessment.errors, assessment.true_values)
-    ]
+def _explain_digits(report: Report, assessment: Assessment) -> str:
+    relative_errors = list(assessment.bound_relative_errors_below(assessment.limits))
     index = relative_errors.index(max(relative_errors))
-    required = f"{assessment.limits.criteria.min_digits:g} correct digits are required"
+    required = f"{assessment.criteria.min_digits:g} correct digits are required"
     return f"{_describe_value(report, assessment, index)}, where {required}"
 
 
@@ -70,33 +67,33 @@ def _describe_value(report: Report, assessment: Assessment, index: int) -> str:
     if report.truth and MIN_SHARPNESS * width <= min(error.lower, abs(true.estimate)):
         true_text, error_text = report.truth[index], format_error(error.estimate)
     else:
-        lower, upper = (
-            format_lower_bound(true.lower, MAX_DIGITS),
-            format_upper_bound(true.upper, MAX_DIGITS),
-        )
+        lower = format_lower_bound(true.lower, MAX_DIGITS)
+        upper = format_upper_bound(true.upper, MAX_DIGITS)
         true_text = f"between {lower} and {upper}"
         error_text = f"at least {format_lower_bound(error.lower, ERROR_DIGITS)}"
     given = f"value {index + 1} is {report.values[index]!r}"
     return f"{given}, but the true value is {true_text}: it is off by {error_text}"
 
 
-def _explain_residuals(report: Report, candidate: Candidate, assessment: Assessment) -> str:
+def _explain_residuals(report: Report, assessment: Assessment) -> str:
+    sides = assessment.candidate.sides
     residual = max(assessment.residuals)
     index = assessment.residuals.index(residual)
-    formula = "‖A v - λ v‖" if len(candidate.sides) == 1 else "‖A v - σ u‖ or ‖Aᵀ u - σ v‖"
+    formula = "‖A v - λ v‖" if len(sides) == 1 else "‖A v - σ u‖ or ‖Aᵀ u - σ v‖"
     text = f"vector {index + 1} does not fit its value {report.values[index]!r}: {formula} "
     text += f"should be 0, but is {format_error(residual)}"
-    if not all(candidate.sides):
+    if not all(sides):
         text += " with refpca's choice of the other side"
     return text + _compare_with_limits(residual, assessment.limits)
 
 
-def _explain_orthogonality(report: Report, candidate: Candidate, assessment: Assessment) -> str:
+def _explain_orthogonality(report: Report, assessment: Assessment) -> str:
     assert assessment.evidence
-    nouns = ["vector"] if len(candidate.sides) == 1 else ["left vector", "right vector"]
+    sides = assessment.candidate.sides
+    nouns = ["vector"] if len(sides) == 1 else ["left vector", "right vector"]
     entries = [
         (vectors.worst_entry, noun)
-        for vectors, noun, side in zip(assessment.evidence.sides, nouns, candidate.sides)
+        for vectors, noun, side in zip(assessment.evidence.sides, nouns, sides)
         if side
     ]
     (i, j, error), noun = max(entries, key=lambda entry: abs(entry[0][2]))

@@ -60,6 +60,7 @@ class RotationCandidate:
         if largest and frexp(largest)[1] > self.exponent + MAX_GROWTH_BITS:
             raise MalformedResultError("factors", f"{largest:.3g} is far larger than the input")
         self.after = [[ldexp(x, -self.exponent) for x in factor] for factor in self.result]
+        self._longest_variable = max(map(hypot, *self.before)) or 1.0
 
     def check_constraints(self, convention: Convention) -> Report:
         """Return the report on whether `after` is a rotation of the kind that the method makes."""
@@ -82,7 +83,7 @@ class RotationCandidate:
                 f"the factors should be an {kind} rotation of the input, but have a relative "
                 f"error of {error:.2g}, where {allowed:.2g} is allowed"
             )
-            report.causes = [self._explain_violation(convention)]
+            report.causes = [self._explain_violation(convention, kind, error)]
         return report
 
     @cached_property
@@ -146,17 +147,15 @@ class RotationCandidate:
         largest = ldexp(max(max(map(abs, factor)) for factor in factors), -self.exponent)
         return self.storage_error * max(largest / self._longest_variable, 1.0)
 
-    @cached_property
-    def _longest_variable(self) -> float:
-        return max(map(hypot, *self.before)) or 1.0
-
-    def describe_worst_loading(self, factors: Matrix) -> str:
-        """Return in plain terms the largest difference from `factors`, up to order and sign."""
+    def explain_failure(self, report: Report, convention: Convention, optimum: Matrix) -> Report:
+        """Return `report` with the worst loading and the cause, for a result short of `optimum`."""
         matched = [
             [scale_by_power_of_two(x, self.exponent) for x in row]
-            for row in self._match_factors(factors)
+            for row in self._match_factors(optimum)
         ]
-        return describe_worst_entry("factors", self.result, matched)
+        report.measures[-1].explanation = describe_worst_entry("factors", self.result, matched)
+        report.causes = [self._explain_distance(convention, self.measure_distance(optimum))]
+        return report
 
     def _match_factors(self, factors: Matrix) -> Matrix:
         """Return the nearest of ±`factors` to each factor in `after`, in the same units."""
@@ -167,7 +166,7 @@ class RotationCandidate:
             for factor in self.after
         ]
 
-    def explain_distance(self, convention: Convention, distance: float) -> str:
+    def _explain_distance(self, convention: Convention, distance: float) -> str:
         """Return why a valid rotation is at this distance from the nearest optimum."""
         if self.measure_distance(self.factors) <= EIGEN_MARK * self.ulp + self.storage_error:
             return "unconverged: the iteration stopped short, and never left its start"
@@ -206,10 +205,9 @@ class RotationCandidate:
         continuation = continue_rotation(self.factors, identity, convention, DIAGNOSIS_TOLERANCE)
         return continuation.gain <= EIGEN_MARK * self.ulp
 
-    def _explain_violation(self, convention: Convention) -> str:
+    def _explain_violation(self, convention: Convention, kind: str, error: float) -> str:
         if _measure_gram_change(normalize_variables(self.before), self.result) < MAX_MISTAKE_ERROR:
             return "wrong result: the Kaiser normalization was not undone after the rotation"
-        error = self.oblique_error if convention.is_oblique else self.orthogonal_error
         if error < MAX_ROUNDING_ERROR:
             return "the factors were rounded, or computed in a lower precision (see precision)"
         try:
@@ -221,7 +219,6 @@ class RotationCandidate:
                 return "another convention: this is the structure matrix, not the pattern"
         except DataError:  # Linearly dependent factors have no oblique rotation.
             pass
-        kind = "oblique" if convention.is_oblique else "orthogonal"
         return f"wrong result: this is not an {kind} rotation of the factors"
 
     def _is_structure(self) -> bool:

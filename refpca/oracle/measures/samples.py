@@ -3,19 +3,28 @@
 docs/checking.md derives the allowances for centering and for storing the data.
 """
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
 from ...core.parameters import validate_ddof, validate_flag
 from ...core.precision import Precision, round_to_precision
+from ...core.progress import report_progress
 from ...core.types import Label, NumberRows, VectorLike
+from ...exact.integers import IntegerMatrix
 from ...stats.scatter import compute_scatter_from_rows
+from ..bounds.problems import WEIGHT_BITS
 from ..bounds.spectrum import ZERO
 from ..report import Measure
 from ..results import MalformedResultError, read_vector
-from .criteria import Criteria, compute_square_root, round_up_to_float
+from .criteria import (
+    Criteria,
+    compute_square_root,
+    compute_storage_error,
+    round_up_fraction,
+    round_up_to_float,
+)
 from .explanations import describe_entry
-from .storage import compute_storage_error, round_up_fraction
 
 # Errors of a mean, in units of ulp·max|x|. A pairwise or compensated sum stays below the first.
 # A sum from left to right usually stays below the second for up to 10,000 rows.
@@ -40,9 +49,28 @@ class SampleTable:
         self.variances = [Fraction(*ratio) for ratio in self.scatter.compute_variances()]
         self._storage_errors: dict[Precision, list[Fraction]] = {}
 
+    def extend_criteria(self, criteria: Criteria) -> Criteria:
+        """Return the criteria with this table's allowance."""
+        return replace(criteria, compute_allowance=self.compute_allowance)
+
     def check_range(self, precision: Precision) -> None:
         """Raise ValueError if a program of this precision cannot hold the data."""
         round_to_precision(max(self.magnitudes), precision.name)  # type: ignore[arg-type]
+
+    @cached_property
+    def matrix(self) -> IntegerMatrix:
+        """The covariance matrix; or with `scale` the correlation matrix, to about 27 digits."""
+        report_progress("covariance matrix")
+        return self.scatter.build_matrix(WEIGHT_BITS)
+
+    def get_entry(self, row: int, column: int) -> Fraction:
+        """Return an entry of `matrix`."""
+        return Fraction(self.matrix.numerators[row][column], self.matrix.denominator)
+
+    @cached_property
+    def trace(self) -> Fraction:
+        """That of the same matrix: the total variance."""
+        return Fraction(*self.scatter.compute_trace())
 
     @cached_property
     def means(self) -> list[Fraction]:
@@ -114,11 +142,6 @@ class SampleTable:
         if storage := self.sum_weighted(self.compute_storage_errors(precision)):
             allowance += amplification * (storage + 2 * compute_square_root(norm * storage))
         return allowance
-
-    def compute_data_allowance(self, norm: Fraction, precision: Precision) -> Fraction:
-        """Return the allowed ‖E‖² / (m - ddof), for the error E of the centered data themselves."""
-        centering = self.compute_centering_allowance(self.squared_magnitude, norm, precision)
-        return 2 * (centering + self.sum_weighted(self.compute_storage_errors(precision)))
 
     def read_means(self, data: VectorLike, labels: list[Label] | None) -> list[Fraction]:
         """Return a result's mean of each column, or raise MalformedResultError."""

@@ -26,8 +26,11 @@ class ScoreComparison:
             shapes = f"{len(scores)} x {len(scores[0])}, not {len(table.rows)} x {len(components)}"
             raise MalformedResultError("wrong shape", f"the scores are {shapes}")
         self.criteria = limits.criteria
+        precision = self.criteria.precision
+        # The allowed ‖E‖² / (m - ddof), for the error E of the centered data themselves.
+        loss = table.compute_centering_allowance(table.squared_magnitude, limits.norm, precision)
+        squared_error = 2 * (loss + table.sum_weighted(table.compute_storage_errors(precision)))
         # The largest variance, unless errors of centering exceed it, as in constant data.
-        squared_error = table.compute_data_allowance(limits.norm, self.criteria.precision)
         variance = max(limits.scale, squared_error)
         self.allowance = compute_square_root(squared_error / variance)
         # An error in the data is of first order in a score, and of second order in a variance.

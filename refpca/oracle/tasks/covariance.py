@@ -1,44 +1,24 @@
-"""The task "covariance": the covariance or correlation matrix of a table."""
+"""The check of a covariance or correlation matrix."""
 
-__lazy_modules__ = [
-    "refpca.oracle.generators",
-    "refpca.oracle.lecture_data",
-    "refpca.stats.descriptive",
-    "refpca.oracle.measures.entries",
-]
-
-from collections.abc import Iterator
-from dataclasses import replace
 from fractions import Fraction
-from math import ldexp, sqrt
+from functools import partial
+from math import sqrt
 
 from ...core.conversion import convert_table
 from ...core.errors import DataError
 from ...core.limits import check_size_limit
-from ...core.types import Matrix, TableLike, VectorLike
-from ...stats.descriptive import correlation_matrix, covariance_matrix
-from ...stats.descriptive import mean as compute_mean
+from ...core.types import TableLike, VectorLike
 from ..diagnosis.conventions import list_divisor_conventions
-from ..diagnosis.diagnostician import Diagnosis, Diagnostician, Mistakes, Rival
+from ..diagnosis.diagnostician import Diagnostician, Mistakes
 from ..diagnosis.sample_mistakes import (
     add_mean_measure,
     explain_cancellation,
-    generate_rival_tables,
+    generate_sample_rivals,
 )
-from ..diagnosis.verdict import describe_vacuous_limit
-from ..generators import CaseInput, MatrixGenerator, scale_matrix
-from ..lecture_data import DIAMANTIDIS
-from ..measures.accuracy import MAX_DIGITS, count_digits, format_value
-from ..measures.assessment import Candidate, assess_candidate, measure_relative_accuracy
-from ..measures.criteria import (
-    EIGEN_MARK,
-    VACUOUS_RATIO,
-    Criteria,
-    build_criteria,
-    compute_square_root,
-)
-from ..measures.entries import EntryErrors, EntryProblem, Position, TrueEntries
-from ..measures.explanations import describe_entry
+from ..diagnosis.verdict import judge_non_finite_result
+from ..measures.assessment import Assessment, Candidate
+from ..measures.criteria import EIGEN_MARK, build_criteria, compute_square_root
+from ..measures.entries import EntryComparison, EntryProblem
 from ..measures.samples import SampleTable
 from ..report import Report
 from ..results import (
@@ -48,8 +28,6 @@ from ..results import (
     read_matrix,
     reject_malformed_result,
 )
-from .overflow import judge_non_finite_result
-from .task import VALUE_OPTION_KEYS, Reply, Request, Task
 
 
 @reject_malformed_result
@@ -101,14 +79,14 @@ def check_covariance(
         raise MalformedResultError("wrong shape", shapes)
     means = None if mean is None else table.read_means(mean, data.labels)
 
-    entries = TrueEntries(table)
-    errors = entries.compare_matrix(actual, criteria)
-    report = _build_report(entries, actual, errors, criteria)
-    _add_causes(report, entries, actual, errors.position, criteria, means)
+    comparison = EntryComparison(table, actual, criteria)
+    report = comparison.report
+    _add_causes(comparison, means)
     if means is not None:
         add_mean_measure(report, table, means, criteria)
-    criteria.report_allowance(report, "entries", errors.gross_error, criteria.max_excused_error)
-    criteria.report_allowance(report, "entries", errors.constant_error, None)
+    max_excused = criteria.max_excused_error
+    criteria.report_allowance(report, "entries", Fraction(comparison.gross_error), max_excused)
+    criteria.report_allowance(report, "entries", Fraction(comparison.constant_error), None)
     return report
 
 
@@ -119,133 +97,37 @@ def _check_column_count(row_count: int, column_count: int) -> None:
     check_size_limit(column_count, "the order of the covariance matrix")
 
 
-def _build_report(
-    entries: TrueEntries, actual: Matrix, errors: EntryErrors, criteria: Criteria
-) -> Report:
-    measure = criteria.measure_relative_error("entries", errors.excess)
-    report = Report([measure], checked_count=len(actual) ** 2, value_count=len(actual) ** 2)
-    if criteria.min_digits is not None:
-        report.measures.append(
-            measure_relative_accuracy(errors.relative_error, criteria.min_digits)
-        )
-    elif (ratio := max(errors.allowance_ratios)) >= VACUOUS_RATIO:
-        column = errors.allowance_ratios.index(ratio)
-        report.limitation = f"in column {column}, {describe_vacuous_limit(ratio, criteria)}"
-    for measure, (i, j) in zip(report.measures, (errors.position, errors.relative_position)):
-        if not measure.ok:
-            true = entries.get_entry(i, j)
-            measure.explanation = describe_entry(f"matrix[{i}][{j}]", actual[i][j], true)
-    diagonal = [entries.get_entry(j, j) for j in range(len(actual))]
-    zero_scale = max(*diagonal, Fraction(criteria.precision.min_normal))
-    for j, true in enumerate(diagonal):
-        report.values.append(actual[j][j])
-        report.truth.append(format_value(true, MAX_DIGITS))
-        report.digits.append(
-            count_digits(abs(Fraction(actual[j][j]) - true) / (true or zero_scale))
-        )
-    return report
-
-
-def _add_causes(
-    report: Report,
-    entries: TrueEntries,
-    actual: Matrix,
-    worst_position: Position,
-    criteria: Criteria,
-    means: list[Fraction] | None,
-) -> None:
+def _add_causes(comparison: EntryComparison, means: list[Fraction] | None) -> None:
     """Search for causes on a sample of the entries: the diagonal, the first row and the worst."""
-    table, width = entries.table, len(actual)
+    table, width = comparison.table, len(comparison.actual)
     positions = [(j, j) for j in range(width)] + [(0, j) for j in range(1, width)]
-    if worst_position not in positions:
-        positions.append(worst_position)
-
-    def generate_rivals(threshold: Fraction | None) -> Iterator[Rival]:
-        total_range = None
-        if threshold is not None:
-            trace = sum(candidate.values[:width])
-            total_range = trace - width * threshold, trace + width * threshold
-        for cause, other in generate_rival_tables(table, criteria.precision, means, total_range):
-            other_criteria = replace(criteria, compute_allowance=other.compute_allowance)
-            yield Rival(cause, EntryProblem(TrueEntries(other), positions), other_criteria)
-
-    problem = EntryProblem(entries, positions)
-    candidate = Candidate([Fraction(actual[i][j]) for i, j in positions], [])
-    own_criteria = replace(criteria, compute_allowance=table.compute_allowance)
+    if comparison.worst_position not in positions:
+        positions.append(comparison.worst_position)
+    build_problem = partial(EntryProblem, positions=positions)
+    entries = [Fraction(comparison.actual[i][j]) for i, j in positions]
+    criteria = table.extend_criteria(comparison.criteria)
     mistakes = Mistakes(
-        lambda: list_divisor_conventions(len(table.rows), table.ddof, table.scale), generate_rivals
+        lambda: list_divisor_conventions(len(table.rows), table.ddof, table.scale),
+        partial(generate_sample_rivals, table, criteria, means, entries[:width], build_problem),
+        lambda _: _explain_error_size(comparison) if any(entries) else [],
     )
-    assessment = assess_candidate(problem, candidate, own_criteria)
-    diagnostician = Diagnostician(problem, candidate, assessment, mistakes)
-    if report.status == "fail":
-        diagnosis = diagnostician.find_causes(candidate, list(range(len(positions))))
-        if diagnosis == Diagnosis() and any(candidate.values):
-            diagnosis = Diagnosis(_explain_error_size(entries, actual, worst_position, criteria))
-        diagnosis.add_to_report(report)
+    assessment = Assessment(build_problem(table), Candidate(entries, []), criteria)
+    diagnostician = Diagnostician(assessment, mistakes, comparison.report)
+    if comparison.report.status == "fail":
+        diagnostician.report_causes(assessment.candidate, list(range(len(entries))))
     else:
-        diagnostician.report_hidden_mismatch(report)
+        diagnostician.report_hidden_mismatch()
 
 
-def _explain_error_size(
-    entries: TrueEntries, actual: Matrix, position: Position, criteria: Criteria
-) -> list[str]:
-    table = entries.table
-    i, j = position
+def _explain_error_size(comparison: EntryComparison) -> list[str]:
+    table, actual = comparison.table, comparison.actual
+    i, j = comparison.worst_position
     weight = compute_square_root(table.weights[i] * table.weights[j])
     return explain_cancellation(
         table,
-        criteria.precision,
-        error=abs(Fraction(actual[i][j]) - entries.get_entry(i, j)),
-        variance=compute_square_root(entries.get_entry(i, i) * entries.get_entry(j, j)),
+        comparison.criteria.precision,
+        error=abs(Fraction(actual[i][j]) - table.get_entry(i, j)),
+        variance=compute_square_root(table.get_entry(i, i) * table.get_entry(j, j)),
         squared_offset=abs(table.means[i] * table.means[j]) * weight,
-        is_increase=all(row[k] >= entries.get_entry(k, k) for k, row in enumerate(actual)),
+        is_increase=all(row[k] >= table.get_entry(k, k) for k, row in enumerate(actual)),
     )
-
-
-def compute_reference(request: Request) -> Reply:
-    """Return the reply whose entries are correctly rounded."""
-    rows = request["data"]
-    if request.get("scale"):
-        matrix = correlation_matrix(rows)
-    else:
-        matrix = covariance_matrix(rows, request.get("ddof", 1))
-    means = [compute_mean(column) for column in zip(*rows)]
-    return {"matrix": matrix, "mean": means, "proved": True}
-
-
-def generate_cases(generator: MatrixGenerator) -> Iterator[CaseInput]:
-    """Yield the gallery's tables."""
-    draw_uniform, bits = generator.draw_uniform, generator.bits
-    yield CaseInput("diamantidis", "the lecture's example", DIAMANTIDIS)
-    yield CaseInput("two-rows", "the least data that have a variance", [[1, 2], [3, 5]])
-    yield CaseInput("one-column", "a single variable", [[1], [2], [4]])
-    yield CaseInput(
-        "constant-column", "a mean that must be rounded", [[1, 0.1], [2, 0.1], [4, 0.1]]
-    )
-    yield CaseInput("wide", "more columns than rows", draw_uniform(4, 9))
-    yield CaseInput("tall", "many rows", draw_uniform(2000, 3))
-    for exponent in bits // 4, bits // 3, bits // 2:
-        rows = scale_matrix(draw_uniform(200, 4), 1, ldexp(1.0, exponent))
-        yield CaseInput(f"offset-2^{exponent}", "cancellation at an offset", rows)
-    hidden = [[ldexp(x, bits), y + ldexp(1.0, bits // 2)] for x, y in draw_uniform(50, 2)]
-    yield CaseInput("offset-beside-large", "cancellation in a column of small variance", hidden)
-    graded = [
-        [ldexp(x, bits // 2 * (j - 1)) for j, x in enumerate(row)] for row in draw_uniform(50, 3)
-    ]
-    yield CaseInput("graded-columns", "columns of very different scale", graded)
-    factor = ldexp(1.0, generator.reach)
-    yield CaseInput("huge", "overflow", scale_matrix(draw_uniform(30, 4), factor))
-    yield CaseInput("tiny", "underflow", scale_matrix(draw_uniform(30, 4), 1 / factor))
-    yield from generator.generate_threshold_cases("tall")
-
-
-TASK = Task(
-    name="covariance",
-    input_key="data",
-    reply_keys=("matrix",),
-    optional_keys=("mean",),
-    option_keys=(*VALUE_OPTION_KEYS, "ddof", "scale"),
-    generate_cases=generate_cases,
-    compute_reference=compute_reference,
-    check=check_covariance,
-)

@@ -1,56 +1,58 @@
 """What a task of the conformance protocol consists of."""
 
-__lazy_modules__ = ["refpca.oracle.generators", "difflib", "json"]
+__lazy_modules__ = ["difflib", "json"]
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
 
 from ...core.errors import DataError
 from ...core.types import JSONValue, Parameter
-from ..generators import CaseInput, MatrixGenerator
 from ..report import Report
 
 type Request = dict[str, JSONValue]
 type Reply = dict[str, JSONValue]
-type CaseGenerator = Callable[[MatrixGenerator], Iterable[CaseInput]]
 
 # Keys that describe a reply, and that no check reads.
 ANNOTATION_KEYS = ("multiplicities", "proved", "precision")
-# The request keys that every check of values takes.
-VALUE_OPTION_KEYS = ("precision", "tolerance", "min_digits")
 
 
 class ReplyKeyError(DataError):
     """A reply has a part under a key that no check reads. `location` is that key."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Task:
-    """One kind of request, with its cases, its reference reply and its check.
+    """One kind of request, with its reference reply and its check.
 
     Attributes:
         name: the value of a request's "task".
-        input_key: the request key that holds the input matrix.
-        fields: the kinds of input that it takes, of "real" and "complex".
+        input_key: the request key that holds the input: "matrix", "data" or "factors".
         reply_keys: the parts of a complete reply.
         optional_keys: further parts, which are checked when they are given.
-        option_keys: the request keys that are keyword arguments of `check`.
-        generate_cases: yields the gallery's inputs.
+        option_keys: the request keys that are keyword arguments of the check.
         compute_reference: returns the right reply to a request.
-        check: called as check(input, *parts in reply_keys, **optional parts, **options).
+        get_check: returns the function check(input, *reply parts, **optional parts, **options).
     """
 
     name: str
     input_key: str
-    fields: tuple[str, ...] = ("real",)
     reply_keys: tuple[str, ...]
-    optional_keys: tuple[str, ...] = ()
-    option_keys: tuple[str, ...] = ("precision",)
-    generate_cases: CaseGenerator
+    option_keys: tuple[str, ...]
     compute_reference: Callable[[Request], Reply]
-    check: Callable[..., Report]
+    get_check: Callable[[], Callable[..., Report]]
+    optional_keys: tuple[str, ...] = ()
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """The kinds of input that it takes."""
+        return ("real", "complex") if self.input_key == "matrix" else ("real",)
+
+    @property
+    def is_symmetric(self) -> bool:
+        """Whether the input must be symmetric, or Hermitian."""
+        return self.name == "eigen"
 
     def check_reply(self, request: Request, reply: Reply, **options: Parameter) -> Report:
         """Return the verdict on a reply. `options` override the request's `option_keys`.
@@ -65,7 +67,7 @@ class Task:
         keywords = {key: request[key] for key in self.option_keys if key in request}
         keywords |= {key: reply.get(key) for key in self.optional_keys}
         parts = [reply.get(key) for key in self.reply_keys]
-        return self.check(request[self.input_key], *parts, **keywords | options)
+        return self.get_check()(request[self.input_key], *parts, **keywords | options)
 
     def validate_reply_keys(self, reply: Reply) -> None:
         """Raise ReplyKeyError at a key whose value would pass without being checked.

@@ -1,40 +1,44 @@
 import os
+import re
 import select
 import signal
 import subprocess
 import sys
 import tracemalloc
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 from refpca.oracle.conformance.case import ProgramError
-from refpca.oracle.conformance.subprocess_client import (
-    REPLY_BASE_BYTES,
-    ProgramExitError,
-    ReplyTimeoutError,
-    SubprocessClient,
-)
+from refpca.oracle.conformance.subprocess_client import REPLY_BASE_BYTES, SubprocessClient
 
 ROOT = Path(__file__).parents[3]
 JAVA_TRACE = 'Exception in thread "main" java.lang.IllegalStateException: no convergence\n'
 
 
-def make_client(script, timeout=30):
-    return SubprocessClient([sys.executable, "-c", "import os, sys, time\n" + script], timeout)
+@contextmanager
+def start_client(script):
+    """Yield a function that sends a request to the script."""
+    client = SubprocessClient([sys.executable, "-c", "import json, os, sys, time\n" + script])
+    try:
+        yield lambda request, timeout=30: client.request_reply(request, timeout)
+    finally:
+        client.stop_process()
 
 
 def test_one_process_answers_successive_requests_and_blank_lines_are_ignored():
-    with make_client("for line in sys.stdin: print('\\n \\n', os.getpid(), flush=True)") as client:
-        process_id = int(client.send_request(b"first\n"))
-        assert int(client.send_request(b"second\n")) == process_id
+    script = "for _ in sys.stdin: print('\\n \\n', json.dumps({'id': os.getpid()}), flush=True)"
+    with start_client(script) as send_request:
+        process_id = send_request({})["id"]
+        assert send_request({})["id"] == process_id
     with pytest.raises(ProcessLookupError):
         os.kill(process_id, 0)
 
 
 def test_a_program_that_answers_one_request_is_restarted():
-    with make_client("print(input().upper())") as client:
-        assert [client.send_request(line) for line in (b"a\n", b"b\n")] == [b"A\n", b"B\n"]
+    with start_client("print(input().upper())") as send_request:
+        assert [send_request({key: 1}) for key in "ab"] == [{"A": 1}, {"B": 1}]
 
 
 @pytest.mark.parametrize(
@@ -53,25 +57,28 @@ def test_a_program_that_answers_one_request_is_restarted():
     ],
 )
 def test_an_exit_without_a_reply_raises_with_status_and_message(script, exit_status, error_line):
-    with make_client(script) as client, pytest.raises(ProgramExitError) as raised:
-        client.send_request(b"request\n")
-    assert (raised.value.exit_status, raised.value.error_line) == (exit_status, error_line)
+    with start_client(script) as send_request, pytest.raises(ProgramError) as raised:
+        send_request({})
+    assert str(raised.value) == f"crash: exit status {exit_status}: {error_line}".removesuffix(": ")
 
 
 def test_a_message_on_standard_output_is_reported_whole():
     lines = " ** On entry to DLASCL parameter number  4 had an illegal value", "Note: IEEE_INVALID"
     script = f"for _ in sys.stdin: print(*{lines}, '{{}}', sep='\\n', flush=True)"
-    with make_client(script) as client:
+    with start_client(script) as send_request:
         for _ in range(2):  # The reply that follows the message is not taken for the next one.
             with pytest.raises(
                 ProgramError, match=r"DLASCL .* an illegal value Note: IEEE_INVALID'"
             ):
-                client.request_reply({})
+                send_request({})
 
 
 def test_the_timeout_covers_a_request_that_is_never_read():
-    with make_client("time.sleep(60)", timeout=0.2) as client, pytest.raises(ReplyTimeoutError):
-        client.send_request(b"x" * 1_000_000 + b"\n")
+    with (
+        start_client("time.sleep(60)") as send_request,
+        pytest.raises(ProgramError, match="timeout"),
+    ):
+        send_request({"padding": "x" * 1_000_000}, timeout=0.2)
 
 
 def test_a_flood_of_standard_error_is_stored_neither_in_a_file_nor_in_memory():
@@ -80,18 +87,23 @@ for _ in range(200): sys.stderr.write("x" * 999_999 + "\\n")
 sys.exit(f"{os.fstat(2).st_size < 1_000_000}")"""
     tracemalloc.start()
     try:
-        with make_client(script) as client, pytest.raises(ProgramExitError) as raised:
-            client.send_request(b"request\n")
+        with start_client(script) as send_request, pytest.raises(ProgramError) as raised:
+            send_request({})
         peak_bytes = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert raised.value.error_line == "True"
+    assert str(raised.value) == "crash: exit status 1: True"
     assert peak_bytes < 5_000_000
 
 
 def test_an_endless_reply_is_truncated():
-    with make_client("while True: sys.stdout.write('x' * 100_000)") as client:
-        assert REPLY_BASE_BYTES <= len(client.send_request(b"\n")) < 2 * REPLY_BASE_BYTES
+    script = """
+sys.stdout.write("{")
+while True: sys.stdout.write(" " * 100_000)"""
+    with start_client(script) as send_request, pytest.raises(ProgramError) as raised:
+        send_request({})
+    length = int(re.search(r"\(char (\d+)\)", str(raised.value))[1])  # Where the JSON ends.
+    assert REPLY_BASE_BYTES <= length < 2 * REPLY_BASE_BYTES
 
 
 @pytest.mark.parametrize("subcommand", ["conform", "fuzz"])

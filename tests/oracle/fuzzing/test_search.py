@@ -5,10 +5,9 @@ from struct import pack, unpack
 import pytest
 
 from refpca.oracle.conformance.case import Case
-from refpca.oracle.conformance.domain import INPUT_RULES
 from refpca.oracle.conformance.options import CaseOptions
-from refpca.oracle.fuzzing.cases import ALL_FAMILIES, generate_random_cases
-from refpca.oracle.fuzzing.families import PERTURBATIONS
+from refpca.oracle.fuzzing.cases import generate_random_cases, is_valid_input
+from refpca.oracle.fuzzing.families import FAMILIES, PERTURBATIONS
 from refpca.oracle.fuzzing.shrinking import Shrinker
 from refpca.oracle.generators import MatrixGenerator, mirror_upper_triangle, scale_matrix
 from refpca.oracle.tasks import TASKS
@@ -29,7 +28,7 @@ def shrink_rows(rows, is_failing, task="svd"):
 def test_single_precision_cases_are_valid_finite_float32_input(task):
     for case in draw_cases(task, 100, "single"):
         rows = case.rows
-        assert INPUT_RULES[task].is_valid_input(rows)
+        assert is_valid_input(case.task, rows)
         assert all(isfinite(x) and unpack("f", pack("f", x)) == (x,) for row in rows for x in row)
 
 
@@ -41,7 +40,7 @@ def test_the_seed_determines_the_cases():
 def test_cases_cover_every_structure_and_both_sides_of_each_size_threshold():
     cases = draw_cases("eigen", 600)
     assert {name for case in cases for name in case.probes.split(", ")} == {
-        *ALL_FAMILIES,
+        *FAMILIES,
         *PERTURBATIONS,
     }
     orders = {len(case.rows) for case in cases}

@@ -14,8 +14,8 @@ from validation.faults import decompose_matrix, rotate_first_pair
 @pytest.fixture
 def without_reference_solvers(monkeypatch):
     """Make a check raise if it needs more than the given vectors."""
-    monkeypatch.delattr(problems.CertifiedProblem, "solved_spectrum")
-    monkeypatch.delattr(problems.CertifiedProblem, "proved_spectrum")
+    monkeypatch.delattr(problems.Problem, "solved_spectrum")
+    monkeypatch.delattr(problems.Problem, "proved_spectrum")
 
 
 def make_grid_laplacian(side):

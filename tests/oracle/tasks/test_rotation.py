@@ -5,10 +5,9 @@ import pytest
 from refpca import PCA, rotate_factors
 from refpca.core.precision import round_to_precision
 from refpca.oracle import assert_rotation, check_rotation, check_varimax
-from refpca.oracle.conformance.gallery import generate_cases
+from refpca.oracle.conformance.gallery import GEOMIN_TRAP, generate_cases
 from refpca.oracle.generators import MatrixGenerator, multiply_reproducibly, scale_matrix
 from refpca.oracle.tasks import TASKS
-from refpca.oracle.tasks.rotation import GEOMIN_TRAP
 from refpca.rotation.driver import ROTATION_METHODS
 from refpca.rotation.problem import normalize_variables
 from tests.factor_data import draw_factor_rows
