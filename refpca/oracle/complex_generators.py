@@ -4,17 +4,17 @@ They have the same bits on every platform, because two complex numbers are never
 `*`, which a compiler may fuse.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from math import ldexp
 
 from ..core.complex_numbers import Rows
-from ..core.types import NumberRows
 from .generators import CaseInput, MatrixGenerator, mirror_upper_triangle
 
 MAX_EXACT_ORDER = 3  # A gallery matrix this small has a structure that rounding would destroy.
 
+type RealRows = Sequence[Sequence[float]]
 type FactorSource = Callable[[MatrixGenerator], complex]
 
 
@@ -30,7 +30,7 @@ def draw_quarter_turn(generator: MatrixGenerator) -> complex:
 
 
 def multiply_entries(
-    draw_factor: FactorSource, generator: MatrixGenerator, a: NumberRows, symmetric: bool
+    draw_factor: FactorSource, generator: MatrixGenerator, a: RealRows, symmetric: bool
 ) -> Rows:
     """Return each entry times a factor of its own. If `symmetric`, the result is Hermitian."""
     rows: Rows = [[_scale_parts(x, draw_factor(generator)) for x in row] for row in a]
@@ -38,7 +38,7 @@ def multiply_entries(
 
 
 def rotate_axes(
-    draw_factor: FactorSource, generator: MatrixGenerator, a: NumberRows, symmetric: bool
+    draw_factor: FactorSource, generator: MatrixGenerator, a: RealRows, symmetric: bool
 ) -> Rows:
     """Return D A Eᴴ for diagonal matrices of phases, which has A's values and A's zeros."""
     left = [draw_factor(generator) for _ in a]
@@ -72,14 +72,14 @@ def list_nearly_real_exponents(generator: MatrixGenerator) -> dict[str, int]:
     }
 
 
-def draw_nearly_real_matrix(generator: MatrixGenerator, a: NumberRows, symmetric: bool) -> Rows:
+def draw_nearly_real_matrix(generator: MatrixGenerator, a: RealRows, symmetric: bool) -> Rows:
     """Return the matrix with imaginary parts of one of the sizes that are listed above."""
     exponent = generator.draw_choice(list(list_nearly_real_exponents(generator).values()))
     return multiply_entries(partial(draw_nearly_real_factor, exponent), generator, a, symmetric)
 
 
 # The fuzzer's last step. Each is called as (generator, a, symmetric), and keeps the zeros of a.
-COMPLEX_VARIANTS: dict[str, Callable[[MatrixGenerator, NumberRows, bool], Rows]] = {
+COMPLEX_VARIANTS: dict[str, Callable[[MatrixGenerator, RealRows, bool], Rows]] = {
     "rotated axes": partial(rotate_axes, draw_phase),
     "exactly rotated axes": partial(rotate_axes, draw_quarter_turn),
     "random phases": partial(multiply_entries, draw_phase),

@@ -24,7 +24,7 @@ class CaseInput:
 
     name: str
     probes: str
-    rows: NumberRows
+    rows: Sequence[Sequence[float]]
     options: Mapping[str, JSONValue] = field(default_factory=dict)
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 
 from ...core.complex_numbers import Rows, convert_complex_table, decode_pairs, has_complex_entry
@@ -154,10 +154,6 @@ class Outcome:
     def errors(self) -> dict[str, float]:
         """Each measure's error divided by its pass mark."""
         return {m.name: min(m.ratio / m.mark, 1e300) for m in self.report.measures}
-
-    def discard_matrices(self) -> Outcome:
-        """Return the outcome without its input and its reply, which take most of its memory."""
-        return replace(self, case=replace(self.case, rows=[]), reply=None)
 
 
 def map_parts(function: Callable[[float], float], x: complex) -> complex:

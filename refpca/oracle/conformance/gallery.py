@@ -1,5 +1,7 @@
 """The fixed cases of the conformance protocol."""
 
+__lazy_modules__ = ["refpca.rotation.driver"]
+
 from collections.abc import Iterator
 from dataclasses import replace
 from math import ldexp
@@ -22,6 +24,13 @@ from .case import Case
 from .options import CaseOptions, EmptyDomainError
 
 FAMILY_ORDER = 12  # That of LAPACK's families, unless the domain excludes it.
+SMALLEST_TABLES = (
+    CaseInput("two-rows", "the least data that have a variance", [[1, 2], [3, 5]]),
+    CaseInput("one-column", "a single variable", [[1], [2], [4]]),
+)
+CONSTANT_COLUMN = CaseInput(
+    "constant-column", "a mean that must be rounded", [[1, 0.1], [2, 0.1], [4, 0.1]]
+)
 # From no rotation, and from Varimax, normalized geomin descends to a local minimum.
 GEOMIN_TRAP = [
     [0.6, 0.6, 0.6, 0.6, 0.6, 0.6, 0.6],
@@ -53,23 +62,21 @@ def build_gallery(options: CaseOptions) -> list[Case]:
     cases: dict[str, Case] = {}
     case_inputs = _generate_inputs(options)
     if options.field == "complex":
-        generator, order = options.create_generator(options.seed), options.clamp_order(FAMILY_ORDER)
-        symmetric = TASKS[options.task].is_symmetric
+        generator = MatrixGenerator(options.seed, options.precision)
+        order, symmetric = options.clamp_order(FAMILY_ORDER), TASKS[options.task].is_symmetric
         case_inputs = generate_complex_gallery(generator, case_inputs, order, symmetric)
     for case_input in case_inputs:
         name, shape = case_input.name, (len(case_input.rows), len(case_input.rows[0]))
         is_selected = name not in cases and options.is_selected(options.task, name, (), shape)
-        if is_selected and options.fits_precision(case_input):
-            case = options.build_case(case_input)
-            if options.accepts_case(case):
-                cases[case.name] = case
+        if is_selected and (case := options.build_case(case_input)):
+            cases[name] = case
     if not cases:
         raise EmptyDomainError
     return list(cases.values())
 
 
 def _generate_inputs(options: CaseOptions) -> Iterator[CaseInput]:
-    task, generator = TASKS[options.task], options.create_generator(options.seed)
+    task, generator = TASKS[options.task], MatrixGenerator(options.seed, options.precision)
     for case in TASK_INPUTS[task.name](generator):
         if task.input_key == "data":  # The leading columns of a table probe the same fault.
             case = replace(case, rows=[row[: options.max_order] for row in case.rows])
@@ -89,13 +96,10 @@ def _generate_pca_inputs(generator: MatrixGenerator) -> Iterator[CaseInput]:
     draw_uniform, bits = generator.draw_uniform, generator.bits
     yield CaseInput("diamantidis", "the lecture's example", DIAMANTIDIS)
     yield CaseInput("mobasher", "the lecture's example", MOBASHER)
-    yield CaseInput("two-rows", "the least data that have a variance", [[1, 2], [3, 5]])
-    yield CaseInput("one-column", "a single variable", [[1], [2], [4]])
+    yield from SMALLEST_TABLES
     wide: NumberRows = [[1, 2, 3, 4], [2, 0, 1, 7], [5, 1, 1, 0]]
     yield CaseInput("negative-variance", "a zero variance in wide data", wide)
-    yield CaseInput(
-        "constant-column", "a mean that must be rounded", [[1, 0.1], [2, 0.1], [4, 0.1]]
-    )
+    yield CONSTANT_COLUMN
     yield CaseInput("all-constant", "no variance at all", [[1, 2]] * 4)
     yield CaseInput(
         "dependent-column", "rank deficiency", [[1, 2, 3], [2, 1, 3], [4, 4, 8], [0, 5, 5]]
@@ -179,11 +183,8 @@ def _generate_svd_inputs(generator: MatrixGenerator) -> Iterator[CaseInput]:
 def _generate_covariance_inputs(generator: MatrixGenerator) -> Iterator[CaseInput]:
     draw_uniform, bits = generator.draw_uniform, generator.bits
     yield CaseInput("diamantidis", "the lecture's example", DIAMANTIDIS)
-    yield CaseInput("two-rows", "the least data that have a variance", [[1, 2], [3, 5]])
-    yield CaseInput("one-column", "a single variable", [[1], [2], [4]])
-    yield CaseInput(
-        "constant-column", "a mean that must be rounded", [[1, 0.1], [2, 0.1], [4, 0.1]]
-    )
+    yield from SMALLEST_TABLES
+    yield CONSTANT_COLUMN
     yield CaseInput("wide", "more columns than rows", draw_uniform(4, 9))
     yield CaseInput("tall", "many rows", draw_uniform(2000, 3))
     for exponent in bits // 4, bits // 3, bits // 2:

@@ -9,7 +9,7 @@ from ...core.complex_numbers import FIELDS, Rows
 from ...core.errors import ParameterError
 from ...core.parameters import validate_choice, validate_integer, validate_real
 from ...core.precision import HALF, get_precision
-from ..generators import CaseInput, MatrixGenerator
+from ..generators import CaseInput
 from ..tasks import TASKS
 from ..tasks.task import Request
 from .case import Case, list_magnitudes, map_entries, validate_completeness_options
@@ -78,10 +78,6 @@ class CaseOptions:
         if validate_choice("field", self.field, FIELDS) not in TASKS[self.task].fields:
             raise ParameterError("field", f"'real' for the task {self.task}", self.field)
 
-    def create_generator(self, seed: int) -> MatrixGenerator:
-        """Return a source of matrices of this precision."""
-        return MatrixGenerator(seed, self.precision)
-
     def clamp_order(self, order: int) -> int:
         """Return the supported order that is nearest to `order`."""
         return max(self.min_order, min(order, self.max_order or order))
@@ -111,12 +107,11 @@ class CaseOptions:
         shape = len(case.rows), len(case.rows[0])
         return self.is_selected(case.task.name, case.name, case.families, shape)
 
-    def _fit_magnitudes(self, case_input: CaseInput) -> Rows:
+    def _fit_magnitudes(self, rows: Rows) -> Rows:
         """Scale by the least power of 2 that meets `max_exponent`, and zero what stays too small.
 
         A huge or a tiny matrix thus probes the edge of the declared range.
         """
-        rows = [list(row) for row in case_input.rows]
         if self.max_exponent is None or not (magnitudes := list_magnitudes(rows)):
             return rows
         min_shift = 1 - self.max_exponent - frexp(min(magnitudes))[1]
@@ -126,24 +121,26 @@ class CaseOptions:
         scaled = map_entries(lambda x: ldexp(x, shift), rows)
         return map_entries(lambda x: x if abs(x) >= smallest else 0.0, scaled)
 
-    def fits_precision(self, case_input: CaseInput) -> bool:
+    def _fits_precision(self, rows: Rows) -> bool:
         """Return whether the precision's range holds an input and every value of its answer."""
         if self.precision != HALF.name:  # The others have the range for every generated case.
             return True
-        fitted = self._fit_magnitudes(case_input)
-        magnitudes = list_magnitudes(fitted)
+        magnitudes = list_magnitudes(rows)
         if TASKS[self.task].input_key == "data":  # No variance exceeds the total variance.
-            return max([*magnitudes, fsum(map(variance, zip(*fitted)))]) <= HALF.max_finite
+            return max([*magnitudes, fsum(map(variance, zip(*rows)))]) <= HALF.max_finite
         return hypot(*magnitudes) <= HALF.max_finite  # No value exceeds the Frobenius norm.
 
-    def build_case(self, case_input: CaseInput, families: tuple[str, ...] = ()) -> Case:
-        """Return the case that sends an input, scaled into the domain and rounded."""
+    def build_case(self, case_input: CaseInput, families: tuple[str, ...] = ()) -> Case | None:
+        """Return the case that sends an input, scaled and rounded; None if it is not accepted."""
+        rows = self._fit_magnitudes([list(row) for row in case_input.rows])
+        if not self._fits_precision(rows):
+            return None
         keys = {**case_input.options, "case": case_input.name, "precision": self.precision}
         if self.field == "complex":
             keys["field"] = self.field
         case = Case(case_input.name, case_input.probes, TASKS[self.task], [], keys, families)
-        rows = self._fit_magnitudes(case_input)
-        return self.add_requirements(replace(case, rows=case.round_rows(rows)))
+        case = self.add_requirements(replace(case, rows=case.round_rows(rows)))
+        return case if self.accepts_case(case) else None
 
     def add_requirements(self, case: Case) -> Case:
         """Return the case with the requirements in its request, so that a saved case has them."""

@@ -1,10 +1,10 @@
 """The outcomes of a run, rendered as a document, JSON or JUnit XML."""
 
+import json
 import re
 from collections import Counter
 from dataclasses import dataclass
-from math import isfinite
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 from ...core.types import JSONValue
 from ...reporting.document import Document, Summarized
@@ -171,20 +171,17 @@ class RunResult(Summarized):
     def render_junit(self) -> bytes:
         """Return JUnit XML. A test is skipped if it neither passes nor fails the run."""
         suite_name = f"refpca.{self.outcomes[0].case.task.name}"
-        suite = ElementTree.Element("testsuite", name=suite_name)
+        suite = Element("testsuite", name=suite_name)
         bug_reports = {x.name: finding for finding in self.findings for x in finding.failures[:1]}
 
-        def add_test(name: str, tag: str | None, message: str, text: str) -> None:
-            test = ElementTree.SubElement(suite, "testcase", classname=suite_name)
-            test.set("name", _sanitize_xml(format_cell(name)))
-            if tag is not None:
-                element = ElementTree.SubElement(test, tag)
-                element.set("message", _sanitize_xml(format_cell(message)))
-                element.text = _sanitize_xml(text)
+        def add_test(name: str, tag: str = "", message: str = "", text: str = "") -> None:
+            test = SubElement(suite, "testcase", classname=suite_name, name=format_cell(name))
+            if tag:
+                SubElement(test, tag, message=format_cell(message)).text = text
 
         for outcome in self.outcomes:
             if outcome.status == "pass":
-                add_test(outcome.name, None, "", "")
+                add_test(outcome.name)
                 continue
             is_known = outcome.status == "fail" and (outcome.change == "known" or self._is_updating)
             is_newly_unchecked = outcome.change == "unchecked" and not self._is_updating
@@ -195,27 +192,19 @@ class RunResult(Summarized):
             text = f"This case probes {outcome.case.probes}.\n{details}"
             add_test(outcome.name, tag, message, text)
         if self.is_empty and not suite.findall("*/failure"):
-            add_test("at-least-one-case-is-checked", "failure", self._describe_totals(), "")
+            add_test("at-least-one-case-is-checked", "failure", self._describe_totals())
         suite.set("tests", str(len(suite)))
         suite.set("failures", str(len(suite.findall("*/failure"))))
         suite.set("skipped", str(len(suite.findall("*/skipped"))))
-        xml: bytes = ElementTree.tostring(suite, "utf-8", xml_declaration=True)
-        return xml
+        xml = tostring(suite, "unicode", xml_declaration=True)
+        return INVALID_XML_CHARACTER.sub("\ufffd", xml).encode()
 
 
 def encode_evidence(failure: Outcome, answer: JSONValue) -> dict[str, JSONValue]:
     """Return what came back, what is true and the errors, in a form that `json` can write."""
-    errors = failure.report.describe_errors()
-    return {"reply": _encode_non_finite(failure.reply), "answer": answer, "errors": errors}
-
-
-def _encode_non_finite(value: JSONValue) -> JSONValue:
-    """Return a JSON value with the strings "nan", "inf" and "-inf" for those numbers."""
-    if isinstance(value, dict):
-        return {key: _encode_non_finite(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_encode_non_finite, value))
-    return repr(value) if isinstance(value, float) and not isfinite(value) else value
+    # A number that is not finite becomes the string "nan", "inf" or "-inf".
+    reply = json.loads(json.dumps(failure.reply), parse_constant=lambda name: repr(float(name)))
+    return {"reply": reply, "answer": answer, "errors": failure.report.describe_errors()}
 
 
 def _encode_outcome(outcome: Outcome) -> dict[str, JSONValue]:
@@ -252,8 +241,3 @@ def _format_table_row(outcome: Outcome) -> list[str]:
     checked = f"{report.checked_count}/{report.value_count}" if report.value_count else ""
     digits = f"{min(report.digits):.1f}" if report.digits else ""
     return [outcome.name, status, checked, f"{max(outcome.errors.values()):.2g}", digits]
-
-
-def _sanitize_xml(text: str) -> str:
-    """Replace each character that XML cannot represent by U+FFFD."""
-    return INVALID_XML_CHARACTER.sub("\ufffd", text)

@@ -53,10 +53,11 @@ def judge_candidate(
     else:
         diagnostician.report_hidden_mismatch()
     limits = assessment.limits
-    error = assessment.max_error
-    name = "values" if error == assessment.value_error.upper else "residuals"
-    max_excused = criteria.max_excused_error if limits.norm else None
-    criteria.report_allowance(report, name, error / limits.scale, max_excused)
+    if limits.allowance:
+        error = assessment.max_error
+        name = "values" if error == assessment.value_error.upper else "residuals"
+        max_excused = criteria.max_excused_error if limits.norm else None
+        criteria.report_allowance(report, name, error / limits.scale, max_excused)
     return report, limits
 
 
@@ -115,9 +116,10 @@ def _build_report(assessment: Assessment) -> Report:
 
 def _is_vacuous(assessment: Assessment) -> bool:
     """Return whether the limits check no digit. An allowance that is not used does not count."""
-    bare_limits = replace(assessment.limits, allowance=Fraction(0))
-    is_used = assessment.max_error > bare_limits.threshold
-    return (assessment.limits if is_used else bare_limits).is_vacuous()
+    limits = assessment.limits
+    if limits.allowance and assessment.max_error <= limits.threshold - limits.allowance:
+        limits = replace(limits, allowance=Fraction(0))
+    return limits.is_vacuous()
 
 
 def _describe_shape_error(problem: Problem, candidate: Candidate) -> str:

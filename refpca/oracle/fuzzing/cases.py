@@ -68,7 +68,7 @@ def generate_random_cases(options: CaseOptions) -> Iterator[Case]:
         if rejection_count > MAX_REJECTION_COUNT:
             return
         name = f"fuzz-{options.seed}-{index}"
-        generator = options.create_generator(options.seed * CASES_PER_SEED + index)
+        generator = MatrixGenerator(options.seed * CASES_PER_SEED + index, options.precision)
         shape, families = _choose_structure(generator, options, index)
         if options.field == "complex":
             families += (generator.draw_choice(list(COMPLEX_VARIANTS)),)
@@ -77,10 +77,7 @@ def generate_random_cases(options: CaseOptions) -> Iterator[Case]:
         spec = MatrixSpec(*shape, task.is_symmetric, 2 * generator.reach // DEGREES[task.input_key])
         rows = _draw_matrix(generator, spec, families)
         case_input = CaseInput(name, ", ".join(families), rows, generator.draw_choice(gallery_keys))
-        if not options.fits_precision(case_input):
-            continue
-        case = options.build_case(case_input, families)
-        if is_valid_input(task, case.rows) and options.accepts_case(case):
+        if (case := options.build_case(case_input, families)) and is_valid_input(task, case.rows):
             rejection_count = 0
             yield case
 

@@ -91,9 +91,9 @@ def search_for_failures(
         ValueError: if there is no case.
         OSError: if the command cannot be started.
     """
-    outcomes = [
-        outcome if outcome.status == "fail" else outcome.discard_matrices()
-        for outcome in runner.run_cases(cases, baseline)
+    outcomes = [  # Inputs and replies take most of the memory, and only a failure needs its own.
+        x if x.status == "fail" else replace(x, case=replace(x.case, rows=[]), reply=None)
+        for x in runner.run_cases(cases, baseline)
     ]
     if not outcomes:
         raise EmptyDomainError

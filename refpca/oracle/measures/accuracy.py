@@ -38,7 +38,7 @@ def add_accuracy_table(report: Report, assessment: Assessment) -> None:
 
 def count_digits(relative_error: Fraction | float) -> float:
     """Return -log₁₀ of a relative error, from 0 to MAX_DIGITS."""
-    clipped = max(float(min(relative_error, 1)), 10.0**-MAX_DIGITS)
+    clipped = max(min(round_to_float(relative_error), 1.0), 10.0**-MAX_DIGITS)
     return -log10(clipped) + 0.0  # Adding zero turns -0.0 into 0.0.
 
 
@@ -52,10 +52,10 @@ def _bound_distance(true: Enclosure, x: Fraction) -> Fraction:
 
 
 def _format_proved_digits(true: Enclosure) -> str:
-    radius = _bound_distance(true, true.estimate)
-    if abs(true.estimate) <= radius:
+    radius, magnitude = _bound_distance(true, true.estimate), abs(true.estimate)
+    if magnitude <= radius:
         return "0"
-    return format_value(true.estimate, max(int(count_digits(radius / abs(true.estimate))), 1))
+    return format_value(true.estimate, max(int(count_digits(radius / magnitude)), 1))
 
 
 def _measure_angles(assessment: Assessment) -> Vector:
@@ -102,9 +102,10 @@ def _bound_angles(assessment: Assessment) -> Vector:
     if "values" in assessment.failed_names:  # A wrong value says nothing about its vector.
         centers = [true.estimate for true in assessment.true_values]
         residuals = assessment.evidence.bound_residuals(centers)
+    values, width = assessment.spectrum.values, 2 * assessment.limits.threshold
     angles = []
     for index, center, residual in zip(assessment.indices, centers, residuals):
-        gap = _bound_gap(assessment, index, abs(center) if is_svd else center, is_svd)
+        gap = _bound_gap(values, width, index, abs(center) if is_svd else center, is_svd)
         if gap is None:
             angles.append(0.0)
         elif gap > 0 and min_length:
@@ -116,14 +117,13 @@ def _bound_angles(assessment: Assessment) -> Vector:
 
 
 def _bound_gap(
-    assessment: Assessment, index: int, center: Fraction, is_svd: bool
+    values: list[Enclosure], width: Fraction, index: int, center: Fraction, is_svd: bool
 ) -> Fraction | None:
     """Return a lower bound on the distance from `center` to the values outside a cluster.
 
-    The cluster holds the values that are proved to be nearly equal to that at `index`. If it
+    The cluster holds the values that are proved to be within `width` of that at `index`. If it
     holds all, return None.
     """
-    values, width = assessment.spectrum.values, 2 * assessment.limits.threshold
     highest, lowest = values[index].lower + width, values[index].upper - width
     start = bisect_left(values, True, hi=index, key=lambda x: x.upper <= highest)
     stop = bisect_left(values, True, lo=index + 1, key=lambda x: x.lower < lowest)

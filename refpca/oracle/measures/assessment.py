@@ -139,11 +139,12 @@ class Assessment:
     def bound_relative_errors_above(self, limits: Limits) -> Iterator[Fraction | float]:
         """Bound each error / |true value|, or yield inf. A true 0 is replaced by `limits.scale`."""
         for error, true in zip(self.errors, self.true_values):
-            if true.lower == true.upper == 0:
-                yield error.upper / limits.scale
-            else:
-                smallest = max(true.lower, -true.upper)
-                yield error.upper / smallest if smallest > 0 else inf
+            if true.lower > 0:
+                yield error.upper / true.lower
+            elif true.upper < 0:
+                yield error.upper / -true.upper
+            else:  # The true value may be zero, or arbitrarily close to it.
+                yield inf if true.lower or true.upper else error.upper / limits.scale
 
     def bound_relative_errors_below(self, limits: Limits) -> Iterator[Fraction]:
         """Yield lower bounds on the same ratios."""

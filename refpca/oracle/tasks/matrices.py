@@ -149,12 +149,7 @@ def _judge_decomposition(
     criteria: Criteria,
     conventions: list[ValueConvention],
 ) -> Report:
-    # The allowance is the Frobenius norm of the change in rounding the matrix to a 16-bit format.
-    # A wider format's pass mark covers that change.
-    if criteria.precision.is_storage_only:
-        squares = [compute_storage_error(split_parts(row), criteria.precision, 1) for row in rows]
-        allowance = compute_square_root(sum(squares, Fraction(0)))
-        criteria = replace(criteria, compute_allowance=lambda *_: allowance)
+    criteria = _allow_for_storage(criteria, rows)
     problem = build_problem(rows)  # Invalid input is reported before an invalid result.
     try:
         candidate = read_candidate()
@@ -188,7 +183,15 @@ def _judge_decomposition(
     return report
 
 
-@reject_malformed_result
+def _allow_for_storage(criteria: Criteria, rows: Rows) -> Criteria:
+    """Allow the Frobenius norm of the change in rounding the matrix to a 16-bit format."""
+    if not criteria.precision.is_storage_only:  # A wider format's pass mark covers that change.
+        return criteria
+    squares = [compute_storage_error(split_parts(row), criteria.precision, 1) for row in rows]
+    allowance = compute_square_root(sum(squares, Fraction(0)))
+    return replace(criteria, compute_allowance=lambda *_: allowance)
+
+
 def check_eigen_json(
     a: JSONValue, values: JSONValue, vectors: JSONValue, **options: Parameter
 ) -> Report:
@@ -197,7 +200,6 @@ def check_eigen_json(
     return check_eigen(a, _decode_values(values, "values", a, vectors), vectors, **options)
 
 
-@reject_malformed_result
 def check_svd_json(
     a: JSONValue, u: JSONValue, s: JSONValue, vt: JSONValue, **options: Parameter
 ) -> Report:

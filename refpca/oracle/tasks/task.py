@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from ...core.errors import DataError
 from ...core.types import JSONValue, Parameter
 from ..report import Report
+from ..results import MalformedResultError, reject_malformed_result
 
 type Request = dict[str, JSONValue]
 type Reply = dict[str, JSONValue]
@@ -18,7 +18,7 @@ type Reply = dict[str, JSONValue]
 ANNOTATION_KEYS = ("multiplicities", "proved", "precision")
 
 
-class ReplyKeyError(DataError):
+class ReplyKeyError(MalformedResultError):
     """A reply has a part under a key that no check reads. `location` is that key."""
 
 
@@ -54,16 +54,14 @@ class Task:
         """Whether the input must be symmetric, or Hermitian."""
         return self.name == "eigen"
 
+    @reject_malformed_result
     def check_reply(self, request: Request, reply: Reply, **options: Parameter) -> Report:
         """Return the verdict on a reply. `options` override the request's `option_keys`.
 
         Raises:
             ValueError: if the request or an option is invalid. A bad reply is a failed report.
         """
-        try:
-            self.validate_reply_keys(reply)
-        except ReplyKeyError as error:
-            return Report(problem=str(error))
+        self.validate_reply_keys(reply)
         keywords = {key: request[key] for key in self.option_keys if key in request}
         keywords |= {key: reply.get(key) for key in self.optional_keys}
         parts = [reply.get(key) for key in self.reply_keys]
