@@ -46,8 +46,8 @@ class Mistakes:
         explain_error_size: names causes from the size of an error that nothing else explains.
     """
 
-    list_conventions: Callable[[], list[ValueConvention]] = list
-    generate_rivals: Callable[[Fraction | None], Iterable[Rival]] = lambda threshold: ()
+    list_conventions: Callable[[], list[ValueConvention]]
+    generate_rivals: Callable[[Fraction | None], Iterable[Rival]]
     explain_error_size: Callable[[Assessment], list[str]] = lambda assessment: []
 
 

@@ -75,7 +75,7 @@ def generate_sample_rivals(
 
 
 def _center_rows(table: SampleTable, precision: Precision, means: list[Fraction] | None) -> Matrix:
-    """Return the rows centered on `means`, or on those of a plain loop, if that does harm."""
+    """Return the rows centered on `means`, or on a plain loop's; [] if that explains no error."""
     centers = _sum_means_in_order(table, precision) if means is None else means
     if centers is None or not any(centers):  # Means of zero are the uncentered analysis.
         return []

@@ -69,7 +69,7 @@ class SampleTable:
 
     @cached_property
     def trace(self) -> Fraction:
-        """That of the same matrix: the total variance."""
+        """The total variance, which is the trace of `matrix`."""
         return Fraction(*self.scatter.compute_trace())
 
     @cached_property
