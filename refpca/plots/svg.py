@@ -16,6 +16,9 @@ from .colors import BORDER, FOREGROUND
 from .geometry import Box, Point
 from .markup import Markup, render_markup
 
+type Anchor = Literal["start", "middle", "end"]
+type Legend = Mapping[str, str | Marker | LineStyle]  # A string is the color of a round marker.
+
 # For each shape: its number of vertices, the first one's angle, and their radius over the size.
 POLYGONS = {
     "triangle": (3, -90, 0.68),
@@ -39,8 +42,6 @@ DASH_PATTERNS = (
     *("", "7 3", "2 2", "8 2 2 2", "14 4"),
     *("4 5", "8 2 2 2 2 2", "2 6", "14 3 4 3", "6 2 6 7"),
 )
-type Anchor = Literal["start", "middle", "end"]
-type Legend = Mapping[str, str | Marker | LineStyle]  # A string is the color of a round marker.
 
 FONT_SIZE = 12
 MARGIN = 12  # Between the content and the right and bottom edges.

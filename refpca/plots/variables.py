@@ -90,43 +90,6 @@ def draw_loading_curves(
     return add_overlap_caption(figure, model)
 
 
-def _compute_correlations(model: PCAModel, components: list[int]) -> Matrix:
-    """Return each component's correlations with the p variables; 0 with a constant one."""
-    deviations, axes = model.standardization.deviations, model.principal_axes
-    first_deviation = hypot(*deviations) * sqrt(axes.variance_ratios[0])
-    # A version 1 model file gives only upper bounds of the deviations.
-    if not isclose(first_deviation, axes.deviations[0], rel_tol=1e-4):
-        raise DataError("model", "its file lacks the variables' variances: fit and save it again")
-    factor_correlation = model.factor_correlation_
-    covariances = multiply_matrices([factor_correlation[k] for k in components], model.loadings_)
-    return [[x / s if s else 0.0 for x, s in zip(row, deviations)] for row in covariances]
-
-
-def _draw_variables(axes: Axes, points: Sequence[Point], names: list[str]) -> None:
-    annotator = Annotator(axes.figure, axes.box)
-    origin = axes.map_point(0, 0)
-    tips = axes.map_points(points)
-    if len(points) > MAX_CIRCLE_ARROWS:
-        draw_point_cloud(axes, points)
-        named = _select_outermost_points(points)
-        annotator.label_points(origin, [tips[j] for j in named], [names[j] for j in named])
-    elif sum(map(estimate_text_width, names)) > MAX_INLINE_LABEL_WIDTH:
-        draw_rim_labels(axes.figure, origin, axes.box.height / 2 - 12, tips, names)
-        for tip in tips:
-            axes.figure.draw_arrow(origin, tip)
-    else:
-        annotator.draw_arrows(origin, tips, names)
-
-
-def _select_outermost_points(points: Sequence[Point]) -> list[int]:
-    """Return the index of the point farthest from the origin in each occupied sector."""
-    outermost = {}
-    for j in sorted(range(len(points)), key=lambda j: hypot(*points[j])):
-        x, y = points[j]
-        outermost[round(SECTOR_COUNT * atan2(y, x) / tau) % SECTOR_COUNT] = j
-    return list(outermost.values())
-
-
 def criterion(factors: TableLike, normalize: bool = True, pair: Sequence[int] = (0, 1)) -> Figure:
     """Draw the varimax criterion as one pair of factors is rotated from -90° to 90°.
 
@@ -164,3 +127,40 @@ def criterion(factors: TableLike, normalize: bool = True, pair: Sequence[int] = 
         axes.figure.draw_markers([point], color, 10, shape=shape)
     axes.draw_legend({"start": start, f"best, {format_number(best_angle, '.1f')}°": best})
     return axes.figure
+
+
+def _compute_correlations(model: PCAModel, components: list[int]) -> Matrix:
+    """Return each component's correlations with the p variables; 0 with a constant one."""
+    deviations, axes = model.standardization.deviations, model.principal_axes
+    first_deviation = hypot(*deviations) * sqrt(axes.variance_ratios[0])
+    # A version 1 model file gives only upper bounds of the deviations.
+    if not isclose(first_deviation, axes.deviations[0], rel_tol=1e-4):
+        raise DataError("model", "its file lacks the variables' variances: fit and save it again")
+    factor_correlation = model.factor_correlation_
+    covariances = multiply_matrices([factor_correlation[k] for k in components], model.loadings_)
+    return [[x / s if s else 0.0 for x, s in zip(row, deviations)] for row in covariances]
+
+
+def _draw_variables(axes: Axes, points: Sequence[Point], names: list[str]) -> None:
+    annotator = Annotator(axes.figure, axes.box)
+    origin = axes.map_point(0, 0)
+    tips = axes.map_points(points)
+    if len(points) > MAX_CIRCLE_ARROWS:
+        draw_point_cloud(axes, points)
+        named = _select_outermost_points(points)
+        annotator.label_points(origin, [tips[j] for j in named], [names[j] for j in named])
+    elif sum(map(estimate_text_width, names)) > MAX_INLINE_LABEL_WIDTH:
+        draw_rim_labels(axes.figure, origin, axes.box.height / 2 - 12, tips, names)
+        for tip in tips:
+            axes.figure.draw_arrow(origin, tip)
+    else:
+        annotator.draw_arrows(origin, tips, names)
+
+
+def _select_outermost_points(points: Sequence[Point]) -> list[int]:
+    """Return the index of the point farthest from the origin in each occupied sector."""
+    outermost = {}
+    for j in sorted(range(len(points)), key=lambda j: hypot(*points[j])):
+        x, y = points[j]
+        outermost[round(SECTOR_COUNT * atan2(y, x) / tau) % SECTOR_COUNT] = j
+    return list(outermost.values())

@@ -58,7 +58,7 @@ class Document:
         """Return the document as aligned plain text."""
         lines: list[str] = []
         previous_type = None
-        for block in self._omit_figures():
+        for block in self._select_text_blocks():
             if lines and not (block.is_compact and type(block) is previous_type):
                 lines.append("")
             lines.append(block.render_text())
@@ -71,9 +71,9 @@ class Document:
 
     def markdown(self) -> str:
         """Return the document as Markdown with LaTeX."""
-        return "\n\n".join([block.render_markdown() for block in self._omit_figures()])
+        return "\n\n".join([block.render_markdown() for block in self._select_text_blocks()])
 
-    def _omit_figures(self) -> list[Block]:
+    def _select_text_blocks(self) -> list[Block]:
         return [block for block in self.blocks if not isinstance(block, FigureBlock)]
 
     def __repr__(self) -> str:
