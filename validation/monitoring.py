@@ -24,6 +24,14 @@ SIGNALS = [
     ("ρ = 0.99", {"rho": 0.99}, (0, 3)),
     ("ρ = 0.99 under white noise", {"rho": 0.99, "has_white_noise": True}, (0, 3)),
 ]
+# A name, the standard deviation of the white noise, and the ρ of each term of each factor.
+SLOW_SIGNALS = [
+    ("ρ = 0.96", 0.5, [[0.96], [0.96]]),
+    ("ρ = 0.992", 0.2, [[0.992], [0.992]]),
+    ("ρ = 0.996", 1.0, [[0.996], [0.996]]),
+    ("one slow factor", 0.5, [[0.993], [0.3]]),
+    ("three time scales", 0.5, [[0.2, 0.9, 0.996], [0.2, 0.9, 0.996]]),
+]
 TEST_ROW_COUNT = 1000
 FAULT_START = 160  # The index of the first faulty row in a Tennessee Eastman test file.
 
@@ -75,6 +83,25 @@ def draw_signals(random, row_count, pattern, rho=0.0, has_heavy_tails=False, has
     return rows
 
 
+def draw_noisy_signals(random, row_count, pattern, noise, factor_rhos):
+    """Return rows of white noise and of factors, each a sum of series with these ρ."""
+    factors = [
+        [
+            sum(terms) / sqrt(len(rhos))
+            for terms in zip(*[draw_series(random, row_count, rho) for rho in rhos])
+        ]
+        for rhos in factor_rhos
+    ]
+    return [[sumprod(v, f) + random.gauss(0, noise) for v in pattern] for f in zip(*factors)]
+
+
+def draw_series(random, length, rho):
+    value = random.gauss(0, 1)
+    for _ in range(length):
+        value = rho * value + sqrt(1 - rho * rho) * random.gauss(0, 1)
+        yield value
+
+
 def draw_pattern(random, width=12, count=3):
     return [[random.gauss(0, 1) for _ in range(count)] for _ in range(width)]
 
@@ -92,39 +119,62 @@ def count_alarms(monitor, rows):
     return sum(monitor.score_row(row).alarm for row in rows)
 
 
-def measure_monitor_rates(run_count, shape=(1000, 12), count=3, **options):
+def generate_runs(run_count, shape=(1000, 12), **options):
+    """Yield training rows of `draw_signals`, and test rows."""
+    for random in map(Random, range(run_count)):
+        pattern = draw_pattern(random, shape[1])
+        rows = draw_signals(random, shape[0], pattern, **options)
+        yield rows, draw_signals(random, TEST_ROW_COUNT, pattern, **options | {"rho": 0.0})
+
+
+def generate_noisy_runs(run_count, shape, noise, factor_rhos):
+    """Yield training rows of `draw_noisy_signals`, and test rows."""
+    for random in map(Random, range(run_count)):
+        pattern = draw_pattern(random, shape[1], len(factor_rhos))
+        rows = draw_noisy_signals(random, shape[0], pattern, noise, factor_rhos)
+        yield rows, draw_noisy_signals(random, 300, pattern, noise, [[0]] * len(factor_rhos))
+
+
+def measure_monitor_rates(runs, count=3):
     """Return the false alarm rate of each run that is not refused, by the method of training.
 
     The test rows are independent draws from the signals' distribution, which has the same mean
     rate as a long run of them.
     """
     rates = {"fit": [], "by rows": []}
-    for seed in range(run_count):
-        random = Random(seed)
-        pattern = draw_pattern(random, shape[1])
-        rows = draw_signals(random, shape[0], pattern, **options)
-        test_rows = draw_signals(random, TEST_ROW_COUNT, pattern, **options | {"rho": 0.0})
+    for rows, test_rows in runs:
         for name, train in ("fit", refpca.Monitor.fit), ("by rows", train_by_rows):
             with suppress(refpca.DataError):
                 alarm_count = count_alarms(train(refpca.Monitor(count), rows), test_rows)
-                rates[name].append(100 * alarm_count / TEST_ROW_COUNT)
+                rates[name].append(100 * alarm_count / len(test_rows))
     return rates
 
 
 def check_monitor():
     run_count = 40
     for title, options, (low, high) in SIGNALS:
-        for method, rates in measure_monitor_rates(run_count, **options).items():
+        for method, rates in measure_monitor_rates(generate_runs(run_count, **options)).items():
             name = f"{title}, {method}"
             yield Measurement(f"false alarms in % for 1%: {name}", fmean(rates), high)
             if low:
                 yield Measurement(f"shortfall from 1%: {name}", 1 - fmean(rates), 1 - low)
             max_refused = 0 if method == "fit" else 2  # A device can go on calibrating.
             yield Measurement(f"runs refused: {name}", run_count - len(rates), max_refused)
-    for method, rates in measure_monitor_rates(run_count, (100, 12), rho=0.99).items():
+    runs = generate_runs(run_count, (100, 12), rho=0.99)
+    for method, rates in measure_monitor_rates(runs).items():
         yield Measurement(f"runs accepted: 100 rows at ρ = 0.99, {method}", len(rates), 0)
-    rate = fmean(measure_monitor_rates(10, (50, 200), 10)["fit"])
+    rate = fmean(measure_monitor_rates(generate_runs(10, (50, 200)), 10)["fit"])
     yield Measurement("distance in % from 1%: 50 x 200, 10 components, fit", abs(rate - 1), 0.7)
+
+
+def check_slow_signals():
+    run_count = 20
+    for title, *options in SLOW_SIGNALS:
+        for row_count in 320, 480:
+            runs = generate_noisy_runs(run_count, (row_count, 7), *options)
+            for method, rates in measure_monitor_rates(runs, 2).items():
+                name = f"{title}, {row_count} rows, {method}, {run_count - len(rates)} refused"
+                yield Measurement(f"false alarms in % for 1%: {name}", fmean(rates or [0]), 3)
 
 
 def check_tennessee_eastman(data_directory):

@@ -60,6 +60,7 @@ CHECKS = [
     mixtures.check_mixtures,
     monitoring.check_control_limits,
     monitoring.check_monitor,
+    monitoring.check_slow_signals,
     monitoring.check_tennessee_eastman,
     proofs.measure_proofs,
     proofs.measure_stcollection_proofs,

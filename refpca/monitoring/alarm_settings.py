@@ -27,7 +27,7 @@ class AlarmSettings:
     scorer: RowScorer
     limits: ControlLimits
     origin: str
-    persistence: int = 1
+    persistence: int
 
 
 def select_alarm_settings(
@@ -39,27 +39,22 @@ def select_alarm_settings(
         ValueError: if the rate is invalid, or the training can give no limits.
     """
     if isinstance(source, Monitor):
-        model = build_model(source)
-        scorer = _get_scorer(source)
-        return AlarmSettings(
-            model, scorer, *_select_limits(model, false_alarm_rate), source.persistence
-        )
-    return AlarmSettings(
-        source, build_row_scorer(source), *_select_limits(source, false_alarm_rate)
-    )
+        model, scorer, persistence = build_model(source), source._get_scorer(), source.persistence
+    else:
+        model, scorer, persistence = source, build_row_scorer(source), 1
+    return AlarmSettings(model, scorer, *_select_limits(model, false_alarm_rate), persistence)
 
 
 def build_row_scorer(model: PCAModel) -> RowScorer:
     """Return the scorer of a model. It counts as scaled if each variable has deviation 1 or 0."""
     axes, variables = model.principal_axes, model.standardization
-    return RowScorer(
-        variables, axes.components, axes.deviations, set(variables.deviations) <= {0, 1}
-    )
+    is_scaled = set(variables.deviations) <= {0, 1}
+    return RowScorer(variables, axes.components, axes.deviations, is_scaled)
 
 
 def build_model(monitor: Monitor) -> PCAModel:
     """Return the monitor's PCA, with its calibration."""
-    scorer = _get_scorer(monitor)
+    scorer = monitor._get_scorer()
     variables, deviations = scorer.standardization, scorer.deviations
     axes = ComponentSet(
         scorer.components,
@@ -74,15 +69,10 @@ def build_model(monitor: Monitor) -> PCAModel:
     size = min(len(variables.means), monitor._learned_count)
     spectrum = (monitor._spectrum + [0.0] * size)[:size]
     model = PCAModel(standardization, axes, spectrum, monitor._learned_count, False)
-    model.saved_limits = monitor._calibration.compute_limits(monitor.false_alarm_rate)
+    model.saved_limits = monitor._calibration.compute_limits(monitor.limits_.false_alarm_rate)
     model.calibration = serialize_calibration(monitor._calibration)
     model.training_kind = "calibrated"
     return model
-
-
-def _get_scorer(monitor: Monitor) -> RowScorer:
-    assert monitor.limits_ and monitor._scorer  # The property raises the error for the user.
-    return monitor._scorer
 
 
 def _select_limits(model: PCAModel, rate: float | None) -> tuple[ControlLimits, str]:

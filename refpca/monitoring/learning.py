@@ -2,7 +2,7 @@
 
 __lazy_modules__ = ["refpca.decomposition.pca.wide_solver"]
 
-from ..core.compat import MICROPYTHON, TYPE_CHECKING
+from ..core.compat import MICROPYTHON, TYPE_CHECKING, collect_garbage_early
 from ..core.floats import EPS
 from ..decomposition.axes import build_standardization
 from ..exact.rounding import round_ratio, round_sqrt_ratio
@@ -49,6 +49,7 @@ def build_scatter(sums: Sums, scale: bool, constant_indices: list[int]) -> Scatt
     return scatter
 
 
+@collect_garbage_early  # The scorer outlives the solve, and would fragment a small heap.
 def fit_scorer(
     scatter: Scatter, component_count: int, resolutions: Vector | None
 ) -> tuple[RowScorer, Vector]:

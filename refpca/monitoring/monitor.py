@@ -81,9 +81,8 @@ class Monitor:
         table = convert_table(rows)
         self._check_first_row(table.shape[1])
         self._check_learned_count(table.shape[0])
-        scorer, spectrum, calibration = fit_table(
-            table, self.n_components, self.scale, self.min_deviations
-        )
+        options = self.n_components, self.scale, self.min_deviations
+        scorer, spectrum, calibration = fit_table(table, *options)
         calibration.compute_limits(self.false_alarm_rate)  # It may refuse the rows.
         self._scorer, self._spectrum, self._calibration = scorer, spectrum, calibration
         self._learned_count, self._width = table.shape
@@ -119,12 +118,10 @@ class Monitor:
             return
         self._check_learned_count(self._learned_count)
         sums: Any = self._sums
-        resolutions = self.min_deviations
-        indices = find_unresolved_variables(
-            build_scatter(sums, self.scale, []), resolutions, self._epsilon
-        )
-        scatter = build_scatter(sums, self.scale, indices)
-        scorer, spectrum = fit_scorer(scatter, self.n_components, resolutions)
+        scatter = build_scatter(sums, self.scale, [])
+        if indices := find_unresolved_variables(scatter, self.min_deviations, self._epsilon):
+            scatter = build_scatter(sums, self.scale, indices)
+        scorer, spectrum = fit_scorer(scatter, self.n_components, self.min_deviations)
         calibration = Calibration(self._learned_count)
         calibration.add_row(scorer, values)
         self._scorer, self._spectrum, self._calibration = scorer, spectrum, calibration
@@ -139,12 +136,10 @@ class Monitor:
             ValueError: if the row is not p numbers, or the training was too short.
             AttributeError: if calibration has not begun.
         """
-        limits = self.limits_
-        scorer: Any = self._scorer
-        result: RowScore = scorer.score_row(self._convert_row(row, False)[0], limits)
-        self._abnormal_count = (
-            min(self._abnormal_count + 1, self.persistence) if result.alarm else 0
-        )
+        scorer, limits = self._get_scorer(), self.limits_
+        result = scorer.score_row(self._convert_row(row, False)[0], limits)
+        run_length = self._abnormal_count + 1 if result.alarm else 0
+        self._abnormal_count = min(run_length, self.persistence)
         result.alarm = self._abnormal_count == self.persistence
         return result
 
@@ -152,10 +147,8 @@ class Monitor:
     def limits_(self) -> ControlLimits:
         """The limits of the two statistics. This raises as `score_row` does before they exist."""
         if not (self._limits and self._limits.false_alarm_rate is self.false_alarm_rate):
-            if not self._scorer:
-                raise NotFittedError("this Monitor has no limits yet: call fit or calibrate_row")
             rate = validate_probability("false_alarm_rate", self.false_alarm_rate)
-            self._limits = self._scorer.standardization.add_rounding_allowance(
+            self._limits = self._get_scorer().standardization.add_rounding_allowance(
                 self._calibration.compute_limits(rate), self.n_components
             )
         return self._limits
@@ -165,6 +158,11 @@ class Monitor:
         """The PCA, with these limits. This raises as `limits_` does."""
         model: PCAModel = import_module("refpca.monitoring.alarm_settings").build_model(self)
         return model
+
+    def _get_scorer(self) -> RowScorer:
+        if not self._scorer:
+            raise NotFittedError("this Monitor has no limits yet: call fit or calibrate_row")
+        return self._scorer
 
     def _convert_row(self, row: ArrayLike, must_be_finite: bool) -> tuple[Vector, Any]:
         labels = self._labels

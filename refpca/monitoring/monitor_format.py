@@ -9,13 +9,11 @@ from ..core.formats import MONITOR_FORMAT, format_ratio, parse_ratio
 from ..decomposition.axes import Standardization
 from ..exact.rounding import round_ratio
 from ..stats.serialization import deserialize_sums, serialize_sums
-from .calibration import ZERO_BIN, Calibration
+from .calibration import ZERO_BIN, BatchSeries, Calibration, StatisticSummary
 from .monitor import Monitor
 from .scoring import RowScorer
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
     from ..core.types import JSONValue, Vector
 
 DAMAGE_ERRORS = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
@@ -64,14 +62,13 @@ def deserialize_monitor(document: dict[str, JSONValue], location: str) -> Monito
             round_ratio(*parse_ratio(document["false_alarm_rate"])),
             document["scale"],
             document["persistence"],
-            resolutions and _parse_floats(resolutions, len(resolutions)),
+            resolutions and _parse_floats(resolutions),
         )
         learned_count = monitor._learned_count = document["learned_count"]
         abnormal_count = monitor._abnormal_count = document["abnormal_count"]
         _require(type(learned_count) is int and type(abnormal_count) is int)
         _require(0 <= abnormal_count <= monitor.persistence)
-        epsilon = round_ratio(*parse_ratio(document["epsilon"]))
-        monitor._epsilon = max(monitor._epsilon, epsilon)
+        monitor._epsilon = max(monitor._epsilon, round_ratio(*parse_ratio(document["epsilon"])))
         if document["model"] is not None:
             monitor._check_learned_count(learned_count)
             _read_model(monitor, document["model"])
@@ -86,10 +83,8 @@ def deserialize_monitor(document: dict[str, JSONValue], location: str) -> Monito
             _require(type(labels) is list and len(labels) == monitor._width)
             _require(all(type(label) in (int, str) for label in labels))
     except DAMAGE_ERRORS:
-        raise FormatError(
-            location,
-            "the monitor is damaged: a field is missing, invalid or out of this platform's range",
-        )
+        reason = "a field is missing, invalid or out of this platform's range"
+        raise FormatError(location, "the monitor is damaged: " + reason)
     return monitor
 
 
@@ -99,10 +94,10 @@ def _read_model(monitor: Monitor, fields: JSONValue) -> None:
     monitor._check_first_row(width)
     scales = _parse_magnitudes(fields["scale"], width)
     variable_deviations = _parse_magnitudes(fields["variable_deviations"], width)
-    components = [_parse_floats(v, width) for v in fields["components"]]
-    _require(len(components) <= monitor.n_components)
-    _require(all(abs(dot(v, v) - 1) < TOLERANCE for v in components))
+    components = list(map(_parse_floats, fields["components"]))
+    _require(all(len(v) == width and abs(dot(v, v) - 1) < TOLERANCE for v in components))
     monitor._spectrum = _parse_magnitudes(fields["spectrum"], len(fields["spectrum"]))
+    _require(len(components) <= monitor.n_components)
     _require(len(components) <= len(monitor._spectrum) <= width)
     monitor._scorer = RowScorer(
         Standardization(means, scales, variable_deviations, None, True),
@@ -115,69 +110,82 @@ def _read_model(monitor: Monitor, fields: JSONValue) -> None:
 
 def serialize_calibration(calibration: Calibration) -> dict[str, JSONValue]:
     """Return the calibration as a JSON object, for a monitor or for a model."""
-    summaries = []
-    for item in calibration.summaries:
-        bins = sorted(item.histogram)
-        moments = item.mean, item.variance, item.squared_step, item.previous
-        summaries.append(
-            {
-                "min_bin": item.min_bin,
-                "bins": bins,
-                "counts": [item.histogram[index] for index in bins],
-                "moments": _format_floats(moments),
-            }
-        )
+    summaries = list(map(_serialize_summary, calibration.summaries))
+    return {"counts": [calibration.learned_count], "summaries": summaries}
+
+
+def _serialize_summary(item: StatisticSummary) -> dict[str, JSONValue]:
+    bins = sorted(item.histogram)
     return {
-        "counts": [calibration.learned_count, calibration.batch_size],
-        "batch_sum": _format_floats(calibration.batch_sum),
-        "series": [
-            {
-                "counts": [series.count, series.step_count],
-                "moments": _format_floats([series.mean_square, series.squared_step]),
-                "previous": _format_floats(series.previous),
-            }
-            for series in (calibration.rows, calibration.batches)
-        ],
-        "summaries": summaries,
+        "min_bin": item.min_bin,
+        "bins": bins,
+        "counts": [item.histogram[index] for index in bins],
+        "moments": _format_floats([item.mean, item.variance, item.squared_step, item.previous]),
+        "levels": list(map(_serialize_series, item.levels)),
+    }
+
+
+def _serialize_series(series: BatchSeries) -> dict[str, JSONValue]:
+    return {
+        "counts": [series.count, series.step_count, series.pending_count],
+        "moments": _format_floats([series.mean_square, series.squared_step]),
+        # One string for a vector takes a third of the heap of one for each entry.
+        "vectors": [" ".join(_format_floats(v)) for v in (series.previous, series.pending_sum)],
     }
 
 
 def deserialize_calibration(fields: JSONValue) -> Calibration:
     """Return what `serialize_calibration` wrote, or raise one of DAMAGE_ERRORS."""
-    calibration = Calibration()
-    calibration.learned_count, calibration.batch_size = fields["counts"]
-    _require(min(fields["counts"]) >= 0 and len(fields["series"]) == len(fields["summaries"]) == 2)
-    calibration.batch_sum = _parse_floats(fields["batch_sum"], len(fields["batch_sum"]))
-    for series, entry in zip((calibration.rows, calibration.batches), fields["series"]):
-        series.count, series.step_count = entry["counts"]
-        _require(min(entry["counts"]) >= 0)
-        series.mean_square, series.squared_step = _parse_magnitudes(entry["moments"], 2)
-        series.previous = _parse_floats(entry["previous"], len(entry["previous"]))
+    calibration = Calibration(fields["counts"][0])
+    _require(calibration.learned_count >= 0 and len(fields["summaries"]) == 2)
     for item, summary in zip(calibration.summaries, fields["summaries"]):
         moments = _parse_magnitudes(summary["moments"], 4)
         item.mean, item.variance, item.squared_step, item.previous = moments
         item.min_bin = summary["min_bin"]
         item.histogram = dict(zip(summary["bins"], summary["counts"]))
-        _require(
-            all(type(x) is int and abs(x) <= -ZERO_BIN for x in [item.min_bin] + summary["bins"])
-        )
+        item.levels = list(map(_deserialize_series, fields.get("series") or summary["levels"]))
+        bins = [item.min_bin] + summary["bins"]
+        _require(all(type(index) is int and abs(index) <= -ZERO_BIN for index in bins))
         _require(min(summary["counts"]) > 0)
-        _require(abs(sum(item.histogram.values()) / calibration.rows.count - 1) < TOLERANCE)
+        _require(abs(sum(item.histogram.values()) / item.levels[0].count - 1) < TOLERANCE)
+    if "series" in fields:
+        _upgrade_levels(*calibration.summaries)
     return calibration
 
 
-def _format_floats(values: Iterable[float]) -> list[str]:
+def _deserialize_series(fields: JSONValue) -> BatchSeries:
+    series = BatchSeries()
+    _require(min(fields["counts"]) >= 0)
+    series.count, series.step_count, series.pending_count = (fields["counts"] + [0])[:3]
+    series.mean_square, series.squared_step = _parse_magnitudes(fields["moments"], 2)
+    texts = fields.get("vectors", ["", ""])  # An entry of "series" has none, and ends its run.
+    series.previous, series.pending_sum = [_parse_floats(text.split()) for text in texts]
+    return series
+
+
+def _upgrade_levels(t2: StatisticSummary, error: StatisticSummary) -> None:
+    """Convert the key "series", which has only the scores, and their sums over 16 rows."""
+    rows, batches = t2.levels
+    batches.mean_square /= 16**2
+    batches.squared_step /= 16**2
+    t2.levels = [rows, BatchSeries(), batches]
+    residuals = error.levels[0]  # They count as uncorrelated, and their cube roots as normal.
+    residuals.mean_square = error.mean * (error.mean**2 + 3 * error.variance)
+    residuals.squared_step = 2 * residuals.mean_square
+    error.levels = [residuals]
+
+
+def _format_floats(values: Vector) -> list[str]:
     return [format_ratio(get_integer_ratio(x)) for x in values]
 
 
-def _parse_floats(texts: JSONValue, length: int) -> Vector:
-    _require(len(texts) == length)
+def _parse_floats(texts: JSONValue) -> Vector:
     return [round_ratio(*parse_ratio(text)) for text in texts]
 
 
 def _parse_magnitudes(texts: JSONValue, length: int) -> Vector:
-    values = _parse_floats(texts, length)
-    _require(all(x >= 0 for x in values))
+    values = _parse_floats(texts)
+    _require(len(values) == length and all(x >= 0 for x in values))
     return values
 
 

@@ -5,7 +5,9 @@ import re
 from array import array
 from fractions import Fraction
 from math import inf, nan
+from pathlib import Path
 from random import Random
+from statistics import fmean
 
 import mpmath
 import pytest
@@ -14,7 +16,15 @@ from pytest import approx
 import refpca
 from refpca import Monitor
 from refpca.monitoring.calibration import StatisticSummary, approximate_student_quantile
-from validation.monitoring import count_alarms, draw_pattern, draw_signals, train_by_rows
+from validation.monitoring import (
+    count_alarms,
+    draw_pattern,
+    draw_signals,
+    generate_noisy_runs,
+    generate_runs,
+    measure_monitor_rates,
+    train_by_rows,
+)
 
 PATTERN = draw_pattern(Random(0), 8, 2)
 ROWS = draw_signals(Random(1), 600, PATTERN)
@@ -121,6 +131,66 @@ def test_noise_does_not_hide_that_a_short_record_is_slow(train, seed):
         train(Monitor(2), rows).score_row(ROWS[0])
 
 
+@pytest.mark.parametrize(
+    ("row_count", "noise", "factor_rhos"),
+    [(300, 1.0, [[0.996], [0.996]]), (320, 0.5, [[0.993], [0.3]])],
+)
+def test_accepted_records_of_slow_signals_under_noise_keep_the_rate(row_count, noise, factor_rhos):
+    runs = generate_noisy_runs(20, (row_count, 7), noise, factor_rhos)
+    for rates in measure_monitor_rates(runs, 2).values():
+        assert fmean(rates) < 3
+
+
+def test_short_records_of_moderately_correlated_rows_are_accepted():
+    for rates in measure_monitor_rates(generate_runs(5, (150, 8), rho=0.5)).values():
+        assert len(rates) == 5 and fmean(rates) < 2
+
+
+@each_training
+def test_a_sensor_that_drifts_outside_the_components_is_refused(train):
+    rows = [[*row[:-1], row[-1] + index / 100] for index, row in enumerate(ROWS[:300])]
+    with pytest.raises(refpca.DataError, match="too short"):
+        train(Monitor(2), rows).score_row(ROWS[0])
+
+
+def test_the_error_of_a_short_learning_phase_is_no_slow_signal():
+    rows = draw_signals(Random(0), 12_000, draw_pattern(Random(0), 3, 1))
+    monitor = train_by_rows(Monitor(1, 0.05), rows[:40])
+    for row in rows[40:10_000]:
+        monitor.calibrate_row(row)
+    assert count_alarms(monitor, rows[10_000:]) / 2000 == approx(0.05, abs=0.015)
+
+
+@each_training
+def test_rounding_errors_in_the_residual_are_no_slow_signal(train):
+    rows = draw_signals(Random(0), 60, draw_pattern(Random(0), 3, 2))
+    limits = [
+        train(Monitor(3), [[x * unit for x in row] for row in rows]).limits_.hotelling_t2
+        for unit in (1, 3, 7, 0.1)
+    ]
+    assert limits == approx([limits[0]] * 4)
+
+
+def test_the_levels_of_batches_are_bounded():
+    summary = StatisticSummary()
+    for index in range(4**7):
+        summary.add_value(index % 2, [index % 2], 1)
+    assert [series.count for series in summary.levels] == [4**i for i in range(7, 0, -1)]
+
+
+def test_a_monitor_with_the_key_series_opens_and_calibrates_on():
+    rows = draw_signals(Random(1), 2000, draw_pattern(Random(0), 3, 1), 0.9)
+    monitor = refpca.load(Path(__file__).with_name("monitor_with_series.json"))  # Of rows[:800].
+    expected = train_by_rows(Monitor(1), rows[:800])
+    assert score_rows(monitor, [[1, 2, 3]]) == [approx(vars(expected.score_row([1, 2, 3])))]
+    assert vars(monitor.limits_) == approx(vars(expected.limits_), rel=0.1)
+    for row in rows[800:]:
+        monitor = pickle.loads(pickle.dumps(monitor)) if row is rows[900] else monitor
+        monitor.calibrate_row(row)
+        expected.calibrate_row(row)
+    assert vars(monitor.limits_) == approx(vars(expected.limits_), rel=0.02)
+
+
 @each_training
 def test_a_long_drift_is_refused(train):
     rows = [[x + index * index / 1000 for x in row] for index, row in enumerate(ROWS * 5)]
@@ -177,10 +247,10 @@ def test_the_summary_stays_small_and_keeps_the_upper_quantile():
     random = Random(0)
     values = [random.lognormvariate(0, 1) ** 2 for _ in range(20_000)]
     summary = StatisticSummary()
-    for count, value in enumerate(values, 1):
-        summary.add_value(value, 1, count, count - 1)
+    for value in values:
+        summary.add_value(value, [value**0.5], 1)
     assert len(summary.histogram) == 256
-    assert 1 < summary.compute_limit(0.005, 20_000, 20_000) / sorted(values)[-100] <= 1 + 1 / 32
+    assert 1 < summary.compute_limit(0.005) / sorted(values)[-100] <= 1 + 1 / 32
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,9 @@ STATISTICS = "hotelling_t2", "reconstruction_error"
 
 
 class Run(NamedTuple):
-    """Successive held-out rows: their 2 x n statistics, n x k whitened scores and n weights."""
+    """Successive held-out rows: their whitened scores and residuals, and their n weights."""
 
-    statistics: np.ndarray
-    scores: np.ndarray
+    vectors: tuple[np.ndarray, np.ndarray]
     weights: np.ndarray
 
 
@@ -36,8 +35,9 @@ class ReferenceScorer:
         return self.compute_contributions(rows).sum(axis=2)
 
     def score_run(self, rows, weights):
-        scores = (rows - self.sample.mean) / self.sample.scale @ self.basis
-        return Run(self.compute_statistics(rows), scores / np.sqrt(self.variances), weights)
+        z = (rows - self.sample.mean) / self.sample.scale
+        scores = z @ self.basis
+        return Run((scores / np.sqrt(self.variances), z - scores @ self.basis.T), weights)
 
     def define_results(self, rows, limits, persistence=1):
         """Return each result as an array over the rows."""
@@ -62,17 +62,36 @@ def score_blocks(rows, weights, count, options, first_index=0):
     return runs
 
 
-def count_independent_batches(runs):
-    """Return the effective count by the scores' sums over 16 rows, or inf if they show none."""
-    batches = [
-        run.scores[: len(run.scores) // 16 * 16].reshape(-1, 16, run.scores.shape[1]).sum(axis=1)
-        for run in runs
-    ]
-    steps = np.vstack([np.diff(sums, axis=0) for sums in batches])
-    if len(steps) < 10:
-        return np.inf
-    rho = 1 - np.mean(steps**2) / (2 * np.mean(np.vstack(batches) ** 2))
-    return 1.5 * sum(map(len, batches)) * (1 - rho) / (1 + rho) if rho > 0.7 else np.inf
+def define_hidden_ratio(runs, index, phase_count):
+    """Return H of one statistic. If there are two phases, they have the same number of rows."""
+    weights = np.concatenate([run.weights for run in runs])
+    row_variance = np.average(np.concatenate(list_statistics(runs, index)), weights=weights)
+    if row_variance < 1e-20:  # Without discarded components, the residual is rounding error.
+        return 0
+    length = np.clip(phase_count * weights.sum(), 200, 1000)
+    ratios = [0]
+    for size in 4 ** np.arange(7):
+        count = step_count = square = squared_step = 0
+        for run in runs:
+            vectors = run.vectors[index]
+            batch_count = len(vectors) // size
+            batches = vectors[: batch_count * size].reshape(-1, size, vectors.shape[1]).mean(axis=1)
+            batch_weights = run.weights if size == 1 else np.ones(batch_count)
+            count += batch_weights.sum()
+            step_count += batch_weights[1:].sum()
+            square += batch_weights @ np.sum(batches**2, axis=1)
+            squared_step += np.sum(np.diff(batches, axis=0) ** 2)
+        if step_count >= 8:
+            variance = square / count
+            rho = max(1 - squared_step / step_count / (2 * variance), 0)
+            share = (rho - 0.5 / np.sqrt(step_count)) * variance / row_variance
+            effective_count = phase_count * count * (1 - rho) / (1 + rho)
+            ratios.append(share * (6000 / (length * effective_count)) ** 2)
+    return max(ratios)
+
+
+def list_statistics(runs, index):
+    return [np.sum(run.vectors[index] ** 2, axis=1) for run in runs]
 
 
 def define_limits(runs, rate, has_learning_phase=False):
@@ -80,9 +99,10 @@ def define_limits(runs, rate, has_learning_phase=False):
     limits = {"false_alarm_rate": rate}
     weights = np.concatenate([run.weights for run in runs])
     step_count = sum(run.weights[1:].sum() for run in runs)
-    max_count = count_independent_batches(runs) * (2 if has_learning_phase else 1)
+    hidden_ratios = [define_hidden_ratio(runs, i, 2 if has_learning_phase else 1) for i in (0, 1)]
     for index, name in enumerate(STATISTICS):
-        values = np.concatenate([run.statistics[index] for run in runs])
+        statistics = list_statistics(runs, index)
+        values = np.concatenate(statistics)
         order = np.argsort(-values)
         rank = max(np.floor((weights.sum() + 1) * rate / 2), 1)
         value = values[order][np.searchsorted(np.cumsum(weights[order]), rank)]
@@ -91,11 +111,12 @@ def define_limits(runs, rate, has_learning_phase=False):
 
         mean = np.average(np.cbrt(values), weights=weights)
         variance = np.average((np.cbrt(values) - mean) ** 2, weights=weights)
-        steps = np.concatenate([np.diff(np.cbrt(run.statistics[index])) for run in runs])
+        steps = np.concatenate([np.diff(np.cbrt(x)) for x in statistics])
         rho = max(1 - steps @ steps / step_count / (2 * variance), 0)
-        n = max(min(weights.sum() * (1 - rho) / (1 + 3 * rho), max_count), 3)
+        n = max(weights.sum() * (1 - rho) / (1 + rho), 3)
         t = approximate_student_quantile(rate / 2, n - 1)
         limits[name] = max(quantile, (mean + t * np.sqrt(variance * (n + 1) / (n - 1))) ** 3)
+        limits[name] *= max(1 + hidden_ratios[index], hidden_ratios[1 - index])
     return limits
 
 

@@ -21,8 +21,9 @@ def generate_signals(row_count, case):
     """Return five variables in unequal units with heavy tails, and one that may hardly vary."""
     generator = np.random.default_rng(0)
     pattern = generator.normal(size=(2, 6))
-    rho = case["rho"] if case["row_count"] >= 400 else 0  # A shorter correlated record is refused.
-    sources = signal.lfilter([1], [1, -rho], generator.standard_t(5, (row_count, 8)), axis=0)
+    sources = signal.lfilter(
+        [1], [1, -case["rho"]], generator.standard_t(5, (row_count, 8)), axis=0
+    )
     rows = (sources[:, :2] @ pattern + 0.4 * sources[:, 2:]) * np.arange(1, 7) + 10
     if case["row_count"] > 1000:  # A cycle so slow that only the batches show it.
         rows += 4 * np.outer(np.sin(np.arange(row_count) / 50), pattern[0] * np.arange(1, 7))
