@@ -14,7 +14,7 @@ from ..core.compat import dot
 from ..core.conversion import convert_table
 from ..core.limits import check_charpoly_order
 from ..core.types import IntegerRows, TableLike
-from .integers import convert_to_integer_matrix, transpose_integers
+from .integers import convert_to_integer_matrix
 
 
 def charpoly(a: TableLike) -> list[Fraction]:
@@ -49,7 +49,7 @@ def compute_integer_charpoly(a: IntegerRows) -> list[int]:
         c = [above[k] for above in a[:k]]
         # r·B⁴c = (r B²)·(B²c), and so on. In a symmetric matrix those two are the same vector.
         right = _compute_krylov_vectors(block, c, k // 2)
-        block_transpose = transpose_integers(block)
+        block_transpose = list(map(list, zip(*block)))
         if r == c and block == block_transpose:
             left = right
         else:

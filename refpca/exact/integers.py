@@ -1,5 +1,7 @@
 """Numbers as integers over one denominator, so that their sums and products are exact."""
 
+__lazy_modules__ = ["typing"]
+
 from math import floor, frexp, ldexp
 
 from ..core.compat import TYPE_CHECKING, bit_length, get_integer_ratio, lcm
@@ -8,6 +10,7 @@ from ..core.limits import MAX_DENOMINATOR_BITS, check_size_limit
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
+    from typing import Any
 
     from ..core.types import IntegerRows, Number, NumberRows
 
@@ -72,11 +75,6 @@ def convert_to_integer_matrix(rows: NumberRows) -> IntegerMatrix:
     return IntegerMatrix(numerators, denominator)
 
 
-def transpose_integers(rows: Iterable[Iterable[int]]) -> IntegerRows:
-    """Return the columns of an integer matrix."""
-    return list(map(list, zip(*rows)))
-
-
-def mirror_lower_triangle(lower: IntegerRows) -> IntegerRows:
+def mirror_lower_triangle(lower: list[list[Any]]) -> list[list[Any]]:
     """Return the symmetric matrix whose row i starts with the i + 1 entries of lower[i]."""
     return [row + [below[i] for below in lower[i + 1 :]] for i, row in enumerate(lower)]

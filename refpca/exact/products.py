@@ -12,60 +12,82 @@ if TYPE_CHECKING:
 
     from ..core.types import IntegerRows
 
-MAX_PACKED_BITS = 2400  # Longer integers gain nothing: the overhead is already amortized.
+    Vectors = Sequence[Sequence[int]]
+
+MAX_PACKED_BITS = 3600  # Longer integers gain nothing: the overhead is already amortized.
 MAX_PACKED_VECTORS = 32
+LIMB_BITS = 30  # CPython stores an integer in limbs of this length.
+PACKING_COST = 3600  # Packing one entry takes about as long as one pass over this many bits.
 
 
-def compute_inner_products(
-    left: Sequence[Sequence[int]], right: Sequence[Sequence[int]], lower: bool = False
-) -> IntegerRows:
+def compute_inner_products(left: Vectors, right: Vectors, lower: bool = False) -> IntegerRows:
     """Return left[i]·right[j] for every i and j; with `lower`, only for j ≤ i.
+
+    With `lower`, `left` must have at least as many vectors as `right`.
 
     >>> compute_inner_products([[1, 2], [3, 4]], [[5, 6], [7, -8]])
     [[17, -9], [39, -11]]
     """
-    # Packing repays its cost on many vectors, and sooner if the integers are long.
-    min_vector_count = 7 if abs(right[0][0]) >> 30 else 13
-    if not MICROPYTHON and len(right[0]) > 12 and len(right) >= min_vector_count:
+    if not MICROPYTHON and len(right[0]) > 12 and _has_enough_vectors(left, right):
         return _compute_packed_products(left, right, lower)
     return [[dot(x, y) for y in (right[: i + 1] if lower else right)] for i, x in enumerate(left)]
 
 
-def compute_gram_matrix(vectors: Sequence[Sequence[int]]) -> IntegerRows:
+def compute_gram_matrix(vectors: Vectors) -> IntegerRows:
     """Return the symmetric matrix of the vectors' inner products."""
     if not vectors:
         return []
     return mirror_lower_triangle(compute_inner_products(vectors, vectors, lower=True))
 
 
-def _compute_packed_products(
-    left: Sequence[Sequence[int]], right: Sequence[Sequence[int]], lower: bool
-) -> IntegerRows:
-    bound = _find_max_magnitude(left) * _find_max_magnitude(right) * len(right[0])
-    digit_bits = bit_length(bound) + 1
+def _has_enough_vectors(left: Vectors, right: Vectors) -> bool:
+    """Return whether packing repays its cost, which it does sooner if the integers are long."""
+    return min(len(left), len(right)) >= (3 if abs(right[0][0]) >> LIMB_BITS else 10)
+
+
+def _compute_packed_products(left: Vectors, right: Vectors, lower: bool) -> IntegerRows:
+    left_bits = find_max_bit_length(left)
+    right_bits = left_bits if right is left else find_max_bit_length(right)
+    digit_bits = left_bits + right_bits + bit_length(len(right[0])) + 1
+    # Each product takes a pass over its digit for each limb of the factor that is not packed, and
+    # a share of the packing. So either side may be the cheaper one to pack.
+    left_cost = (left_bits - 1) // LIMB_BITS * digit_bits + PACKING_COST // len(left)
+    right_cost = (right_bits - 1) // LIMB_BITS * digit_bits + PACKING_COST // len(right)
+    if right_cost < left_cost and not lower:
+        return list(map(list, zip(*_multiply_by_groups(right, left, digit_bits, lower))))
+    return _multiply_by_groups(left, right, digit_bits, lower)
+
+
+def _multiply_by_groups(left: Vectors, right: Vectors, digit_bits: int, lower: bool) -> IntegerRows:
+    """Return the products, with the vectors of `right` packed in groups."""
     group_size = max(1, min(MAX_PACKED_VECTORS, MAX_PACKED_BITS // digit_bits))
     products: IntegerRows = [[] for _ in left]
     for start in range(0, len(right), group_size):
         group = right[start : start + group_size]
         packed = group[0]
-        for vector in group[1:]:
-            packed = [(digits << digit_bits) + n for digits, n in zip(packed, vector)]
-        for i in range(start if lower else 0, len(left)):
-            products[i] += unpack_digits(dot(left[i], packed), len(group), digit_bits)
+        sums = []
+        for k, vector in enumerate(group[1:]):
+            if lower:  # Row start + k needs only the vectors that are packed so far.
+                sums.append(dot(left[start + k], packed))
+            shift = (k + 1) * digit_bits
+            packed = [digits + (n << shift) for digits, n in zip(packed, vector)]
+        first_row = start if lower else 0
+        sums += [dot(x, packed) for x in left[first_row + len(sums) :]]
+        for row, digits in zip(products[first_row:], unpack_digits(sums, len(group), digit_bits)):
+            row += digits
     return [row[: i + 1] for i, row in enumerate(products)] if lower else products
 
 
-def _find_max_magnitude(vectors: Sequence[Sequence[int]]) -> int:
-    return max(max(max(vector), -min(vector)) for vector in vectors)
+def find_max_bit_length(vectors: Vectors) -> int:
+    """Return the least b such that every entry is below 2^b in magnitude."""
+    return max([max(map(bit_length, vector)) for vector in vectors])
 
 
-def unpack_digits(packed: int, count: int, digit_bits: int) -> list[int]:
-    """Return the `count` signed digits of `packed` in base 2^digit_bits, highest first."""
+def unpack_digits(numbers: list[int], count: int, digit_bits: int) -> IntegerRows:
+    """Return the `count` signed digits of each number in base 2^digit_bits, lowest first."""
     half = 1 << digit_bits - 1
     mask = (1 << digit_bits) - 1
-    digits = []
-    for _ in range(count):
-        packed += half
-        digits.append((packed & mask) - half)
-        packed >>= digit_bits
-    return digits[::-1]
+    shifts = range(0, count * digit_bits, digit_bits)
+    bias = sum([half << shift for shift in shifts])  # It makes every digit non-negative.
+    biased = [number + bias for number in numbers]
+    return [[(number >> shift & mask) - half for shift in shifts] for number in biased]

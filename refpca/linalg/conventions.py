@@ -4,10 +4,9 @@ from math import sqrt
 
 from ..core.compat import TYPE_CHECKING, hypot
 from ..core.floats import EPS
-from .vectors import orthogonalize_vector
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Sequence
 
     from ..core.types import Matrix, Real, Vector
 
@@ -37,14 +36,6 @@ def normalize_vector(v: Vector) -> Vector:
     """
     divisor = get_leading_sign(v) * hypot(*v)
     return [x / divisor + 0.0 for x in v]  # Adding zero turns -0.0 into 0.0.
-
-
-def orthonormalize_vectors(vectors: Iterable[Vector]) -> Matrix:
-    """Return independent vectors after Gram-Schmidt, each with its largest entry positive."""
-    basis: Matrix = []
-    for v in vectors:
-        basis.append(normalize_vector(orthogonalize_vector(v, basis)))
-    return basis
 
 
 def apply_signs(u: Matrix, v: Matrix, signs: Vector) -> None:

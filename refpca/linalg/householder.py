@@ -5,14 +5,15 @@ See Golub and Van Loan, Matrix Computations, sections 5.1, 5.2, 5.4 and 8.3.
 """
 
 from ..core.compat import TYPE_CHECKING, dot, hypot
+from ..exact.integers import mirror_lower_triangle
 from .vectors import make_coordinate_vector, transpose_matrix
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
 
     from ..core.types import Matrix, Reflector, Vector
 
-BLOCK_SIZE = 16  # Steps of a tridiagonalization between updates of a large matrix.
+BLOCK_SIZE = 12  # Steps of a tridiagonalization between updates of a large matrix.
 
 
 def compute_reflector(x: Vector, norm: Callable[..., float] = hypot) -> tuple[Vector, float, float]:
@@ -43,28 +44,6 @@ def apply_reflectors(x: Vector, reflectors: list[Reflector]) -> Vector:
     return x
 
 
-def apply_reflectors_to_all(vectors: Matrix, reflectors: list[Reflector]) -> Matrix:
-    """Return `apply_reflectors` of each vector; for many vectors, by inner products alone.
-
-    The result is x - Σ wⱼ vⱼ. From the last reflector on, wⱼ = βⱼ (vⱼᵀx - Σ wᵢ vᵢᵀvⱼ) over i > j.
-    """
-    if 3 * len(vectors) <= len(reflectors) or not reflectors:
-        return [apply_reflectors(x, reflectors) for x in vectors]
-    steps: list[tuple[Vector, float, Vector]] = []
-    for v, beta in reversed(reflectors):
-        steps.append((v, beta, [dot(u, v[-len(u) :]) for u, _, _ in steps]))
-    # Row i holds entry i of v₁, v₂, ..., for those that reach it.
-    entries = [[v[i] for v, _ in reflectors if len(v) >= -i] for i in range(-len(vectors[0]), 0)]
-    results = []
-    for x in vectors:
-        weights: Vector = []
-        for v, beta, products in steps:
-            weights.append(beta * (dot(v, x[-len(v) :]) - dot(products, weights)))
-        weights.reverse()
-        results.append([t - dot(row, weights[: len(row)]) for t, row in zip(x, entries)])
-    return results
-
-
 def form_orthogonal_factor(
     reflectors: list[Reflector], size: int, count: int, one: float = 1.0
 ) -> Matrix:
@@ -81,46 +60,43 @@ def tridiagonalize_matrix(
 ) -> tuple[Vector, Vector, list[Reflector]]:
     """Return the diagonal d and off-diagonal e of Qᵀ A Q, for symmetric A, and Q's reflectors.
 
-    One step gives H A H = A - v wᵀ - w vᵀ, with p = β A v and w = p - (β pᵀv / 2) v. The matrix is
-    kept as A - V Wᵀ - W Vᵀ, so that nearly all the work is inner products. A large one is formed
+    One step gives H A H = A - v wᵀ - w vᵀ, with p = β A v and w = p - (β pᵀv / 2) v. The remaining
+    block is kept as A - V Wᵀ - W Vᵀ, so that nearly all the work is inner products. It is formed
     after each BLOCK_SIZE steps, which keeps those products short.
     """
-    d, e, reflectors = [], [], []
-    updates: list[Vector] = []  # v₁, w₁, v₂, w₂, ...
-    entries: Matrix = [[] for _ in a]  # Row i holds entry i of w₁, v₁, w₂, v₂, ...
-    for size in range(len(a) - 1, -1, -1):
-        k = -size - 1  # The current row, counted from the end.
-        if len(updates) >= 2 * BLOCK_SIZE and size > 2 * BLOCK_SIZE:
-            a = _form_trailing_block(a[k:], entries[k:], updates)
-            updates, entries = [], [[] for _ in a]
-        weights = [u[k] for u in updates]
-        row = [x - dot(weights, y) for x, y in zip(a[k][k:], entries[k:])]
-        d.append(row[0])
-        if not size:
-            break
-        v, beta, alpha = compute_reflector(row[1:], norm)
+    d: Vector = []
+    e: Vector = []
+    reflectors: list[Reflector] = []
+    rows = [row[:] for row in a]  # Row i of the block of A, then entry i of w₁, v₁, w₂, v₂, ...
+    updates: Matrix = []  # v₁, w₁, v₂, w₂, ...
+    while True:
+        size = len(rows)
+        columns = list(zip(*updates))
+        if len(updates) == 2 * BLOCK_SIZE and size > BLOCK_SIZE:
+            lower = [_apply_updates(row, size, columns[: i + 1]) for i, row in enumerate(rows)]
+            rows, updates = mirror_lower_triangle(lower), []
+        first_row = _apply_updates(rows[0], size, columns) if updates else rows[0]
+        d.append(first_row[0])
+        if size == 1:
+            return d, e, reflectors
+        v, beta, alpha = compute_reflector(first_row[1:], norm)
         e.append(alpha)
         reflectors.append((v, beta))
+        del rows[0]
+        for x in rows + updates:
+            del x[0]
         if beta:
-            weights = [dot(u[-size:], v) for u in updates]
-            remaining = list(zip(a[-size:], entries[-size:]))
-            p = [beta * (dot(x[-size:], v) - dot(weights, y)) for x, y in remaining]
-            w = reflect_vector(p, v, beta / 2)
-            updates += [v, w]
-            for y, vi, wi in zip(entries[-size:], v, w):
-                y += [wi, vi]
-    return d, e, reflectors
+            weights = v + [-dot(u, v) for u in updates]
+            w = reflect_vector([beta * dot(row, weights) for row in rows], v, beta / 2)
+            updates += [v[:], w]
+            for row, vi, wi in zip(rows, v, w):
+                row += [wi, vi]
 
 
-def _form_trailing_block(rows: Matrix, entries: Matrix, updates: list[Vector]) -> Matrix:
-    """Return the square block of A - V Wᵀ - W Vᵀ that has these last `rows` of A."""
-    size = len(rows)
-    columns = transpose_matrix([u[-size:] for u in updates])
-    lower = [
-        [x - dot(y, column) for x, column in zip(row[-size:], columns[: i + 1])]
-        for i, (row, y) in enumerate(zip(rows, entries))
-    ]
-    return [row + [later[i] for later in lower[i + 1 :]] for i, row in enumerate(lower)]
+def _apply_updates(row: Vector, size: int, columns: Sequence[Sequence[float]]) -> Vector:
+    """Return a row of A - V Wᵀ - W Vᵀ, with an entry for each of these columns of the updates."""
+    weights = row[size:]
+    return [x - dot(weights, column) for x, column in zip(row, columns)]
 
 
 def bidiagonalize_matrix(

@@ -7,36 +7,38 @@ section 8.2.2. T has the diagonal d, the off-diagonal e, and a norm of about 1.
 
 from math import sqrt
 
-from ..core.compat import dot
 from ..core.floats import EPS
 from ..core.types import Matrix, Vector
 from .givens import compute_givens_rotation
-from .vectors import orthogonalize_vector, scale_to_unit_length
+from .vectors import orthogonalize_vector, scale_to_unit_length, subtract_projections
 
+MIN_RELATIVE_GAP = 2.0**-20  # The vectors of closer values, relative to ‖T‖, are made orthogonal.
 STEP_COUNT = 2  # Each step gains about as many digits as a float has.
 
 
 def find_eigenvectors(d: Vector, e: Vector, values: Vector) -> Matrix:
-    """Return orthonormal eigenvectors for descending values, which may repeat.
+    """Return unit eigenvectors for descending values, which may repeat.
+
+    Two of them have a cosine of about ε·‖T‖ / gap, but never above about ε / MIN_RELATIVE_GAP.
 
     >>> [round(abs(x), 4) for x in find_eigenvectors([0.5, 0.5], [0.25], [0.75])[0]]
     [0.7071, 0.7071]
     """
     vectors: Matrix = []
-    entries: Matrix = [[] for _ in d]  # The transpose of `vectors`.
-    min_gap = sqrt(EPS) * values[0]
-    for value in values:
-        cluster = [v for v, other in zip(vectors, values) if other - value < min_gap]
-        x = _iterate_in_cluster(d, e, value, cluster) if cluster else solve_twisted(d, e, value)
-        # x is nearly orthogonal to the vectors outside its cluster, so one projection suffices.
-        weights = [dot(v, x) for v in vectors]
-        vectors.append(scale_to_unit_length([t - dot(weights, row) for t, row in zip(x, entries)]))
-        for row, t in zip(entries, vectors[-1]):
-            row.append(t)
+    norm = max(map(abs, values))
+    first = 0  # Of the values that are close to this one.
+    for k, value in enumerate(values):
+        while values[first] - value > MIN_RELATIVE_GAP * norm:
+            first += 1
+        if k and values[k - 1] - value < sqrt(EPS) * norm:
+            x = _iterate_in_cluster(d, e, value, vectors[first:])
+        else:
+            x = subtract_projections(_solve_twisted(d, e, value), vectors[first:])
+        vectors.append(scale_to_unit_length(x))
     return vectors
 
 
-def solve_twisted(d: Vector, e: Vector, value: float) -> Vector:
+def _solve_twisted(d: Vector, e: Vector, value: float) -> Vector:
     """Do one step from the coordinate vector that grows most: a twisted factorization.
 
     Elimination from the top and from the bottom meets in that row, and leaves the smallest pivot.

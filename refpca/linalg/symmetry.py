@@ -5,7 +5,7 @@ from math import sqrt
 from ..core.compat import TYPE_CHECKING, hypot
 from ..core.errors import DataError
 from ..core.floats import EPS
-from ..exact.integers import IntegerMatrix, convert_to_integer_matrix, transpose_integers
+from ..exact.integers import IntegerMatrix, convert_to_integer_matrix
 from .scaling import scale_to_floats
 from .vectors import transpose_matrix
 
@@ -47,7 +47,7 @@ def find_asymmetric_entry(a: Matrix, eps: float) -> tuple[int, int] | None:
 def symmetrize_exactly(rows: NumberRows, eps: float = EPS) -> IntegerMatrix:
     """Return (A + Aᵀ) / 2 without rounding, for an A that `symmetrize_floats` accepts."""
     matrix = convert_to_integer_matrix(rows)
-    transposed = transpose_integers(matrix.numerators)
+    transposed = transpose_matrix(matrix.numerators)
     if matrix.numerators == transposed:
         return matrix
     symmetrize_floats(scale_to_floats(rows)[0], rows, eps)

@@ -5,9 +5,12 @@ makes the last off-diagonal entry shrink cubically, until that eigenvalue splits
 See Golub and Van Loan, Matrix Computations, section 8.3.
 """
 
+from math import sqrt
+
 from ..core.compat import TYPE_CHECKING, hypot
+from ..core.errors import ConvergenceError
 from ..core.floats import EPS
-from .deflation import iterate_unreduced_blocks
+from .deflation import MAX_SWEEPS_PER_VALUE, iterate_unreduced_blocks
 from .givens import compute_givens_rotation, rotate_vectors
 from .householder import form_orthogonal_factor, tridiagonalize_matrix
 
@@ -33,31 +36,12 @@ def solve_by_tridiagonal_qr(
     vectors = form_orthogonal_factor(reflectors, len(a), len(a), one=eps / eps)
     if watch:
         watch("tridiagonal", d, e)
-    diagonalize_tridiagonal(d, e, vectors, watch, eps, norm)
-    return d, vectors
-
-
-def compute_tridiagonal_eigenvalues(d: Vector, e: Vector) -> Vector:
-    """Return the eigenvalues for the diagonal d and off-diagonal e, largest first."""
-    values = d[:]
-    diagonalize_tridiagonal(values, e[:], [])
-    return sorted(values, reverse=True)
-
-
-def diagonalize_tridiagonal(
-    d: Vector,
-    e: Vector,
-    vectors: Matrix,
-    watch: StepObserver = None,
-    eps: float = EPS,
-    norm: Callable[..., float] = hypot,
-) -> None:
-    """Drive the off-diagonal e to zero in place, applying the rotations to any vectors as well."""
     for low, high in iterate_unreduced_blocks(d, e, eps):
         shift = compute_wilkinson_shift(d[high - 1], e[high - 1], d[high], norm)
         _chase_bulge(d, e, low, high, shift, vectors, norm)
         if watch:
             watch("sweep", low, high, shift, d, e)
+    return d, vectors
 
 
 def compute_wilkinson_shift(a: float, b: float, c: float, norm: Callable[..., float]) -> float:
@@ -96,5 +80,50 @@ def _chase_bulge(
         if k + 1 < high:
             bulge = s * e[k + 1]
             e[k + 1] *= c
-        if vectors:
-            rotate_vectors(vectors[k], vectors[k + 1], c, s)
+        rotate_vectors(vectors[k], vectors[k + 1], c, s)
+
+
+def compute_tridiagonal_eigenvalues(d: Vector, e: Vector) -> Vector:
+    """Return the eigenvalues for the diagonal d and off-diagonal e, largest first.
+
+    Without vectors, a QR step needs only the squares of e and of each cosine and sine (Pal, Walker
+    and Kahan's root-free form). The norm must be near enough to 1 that those do not underflow.
+
+    >>> [round(x, 12) for x in compute_tridiagonal_eigenvalues([2.0, 2.0], [1.0])]
+    [3.0, 1.0]
+    """
+    tolerance = EPS * max(map(abs, d + e)) / 2
+    d = d[:]
+    squares = [x * x for x in e]
+    for high in range(len(e), 0, -1):
+        for _ in range(MAX_SWEEPS_PER_VALUE):
+            last = sqrt(squares[high - 1])
+            if last <= tolerance:
+                break
+            shift = compute_wilkinson_shift(d[high - 1], last, d[high], hypot)
+            _sweep_without_roots(d, squares, high, shift)
+        else:
+            raise ConvergenceError(
+                "QR iteration", f"MAX_SWEEPS_PER_VALUE={MAX_SWEEPS_PER_VALUE} sweeps"
+            )
+    return sorted(d, reverse=True)
+
+
+def _sweep_without_roots(d: Vector, squares: Vector, high: int, shift: float) -> None:
+    """Do one QR step on the rows up to `high`. γ is the pivot times the cosine before it."""
+    cos_squared, sin_squared = 1.0, 0.0
+    gamma = d[0] - shift
+    pivot_squared = gamma * gamma
+    for k in range(high):
+        square = squares[k]
+        r_squared = pivot_squared + square
+        if k:
+            squares[k - 1] = sin_squared * r_squared
+        old_cos_squared, old_gamma = cos_squared, gamma
+        cos_squared = pivot_squared / r_squared if square else 1.0
+        sin_squared = square / r_squared if square else 0.0
+        gamma = cos_squared * (d[k + 1] - shift) - sin_squared * gamma
+        d[k] = old_gamma + (d[k + 1] - gamma)  # The trace is kept.
+        pivot_squared = gamma * gamma / cos_squared if cos_squared else old_cos_squared * square
+    squares[high - 1] = sin_squared * pivot_squared
+    d[high] = gamma + shift

@@ -1,15 +1,18 @@
 """Elementary operations on vectors, and on lists of them."""
 
+__lazy_modules__ = ["typing"]
+
 from ..core.compat import TYPE_CHECKING, dot, hypot
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
+    from typing import Any
 
     from ..core.types import Matrix, Vector
 
 
-def transpose_matrix(a: Iterable[Iterable[float]]) -> Matrix:
-    """Return the columns of a."""
+def transpose_matrix(a: Iterable[Iterable[Any]]) -> list[list[Any]]:
+    """Return the columns of a matrix with entries of any type."""
     return list(map(list, zip(*a)))
 
 
@@ -44,16 +47,15 @@ def multiply_matrices(a: Iterable[Sequence[float]], b: Iterable[Sequence[float]]
 
 def subtract_projections(v: Vector, basis: Matrix) -> Vector:
     """Return v less its projection on each vector of an orthonormal basis, in one pass."""
-    for q in basis:
-        coefficient = dot(q, v)
-        v = [x - coefficient * y for x, y in zip(v, q)]
-    return v
+    weights = [dot(q, v) for q in basis]
+    return [x - dot(weights, entries) for x, entries in zip(v, zip(*basis))] or v
 
 
 def orthogonalize_vector(v: Vector, basis: Matrix) -> Vector:
     """Return the part of v that is orthogonal to an orthonormal basis."""
-    # The second pass removes the rounding errors of the first.
-    return subtract_projections(subtract_projections(v, basis), basis)
+    x = subtract_projections(v, basis)
+    # If much of v cancelled, a second pass removes the rounding errors of the first.
+    return x if 2 * dot(x, x) > dot(v, v) else subtract_projections(x, basis)
 
 
 def complete_orthonormal_basis(

@@ -15,8 +15,9 @@ from ..core.floats import EPS, OVERFLOW_MESSAGE
 from ..core.limits import MAX_DIGITS, check_matrix_order, check_proof_order, check_size_limit
 from ..core.parameters import validate_flag, validate_integer
 from ..core.types import ComplexTableLike, NumberRows
-from ..exact.integers import convert_to_integer_matrix, transpose_integers
+from ..exact.integers import convert_to_integer_matrix
 from ..linalg.symmetry import symmetrize_exactly
+from ..linalg.vectors import transpose_matrix
 from .certificates import Certificate, CertificateSource, build_certificate
 from .embedding import embed_hermitian_matrix, extract_complex_proof
 from .problems import Eigenproblem, GramProblem, RationalProblem
@@ -169,7 +170,7 @@ def prove_svd(rows: NumberRows, rounding: Rounding, full: bool = False) -> Proof
     row_count, column_count = len(rows), len(rows[0])
     a = convert_to_integer_matrix(rows)
     is_tall = row_count > column_count  # Then AᵀA is smaller than A Aᵀ.
-    wide_rows = transpose_integers(a.numerators) if is_tall else a.numerators
+    wide_rows = transpose_matrix(a.numerators) if is_tall else a.numerators
     right_count = max(row_count, column_count) if full else 0
     problem = GramProblem(wide_rows, a.denominator**2, is_complex=is_complex)
     proof = prove_eigenpairs(problem, [rounding], right_count)

@@ -8,13 +8,13 @@ Vectors are in fixed point: the integer vector x stands for x / 2^bits.
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
-from math import isqrt
+from math import ceil, isqrt
 
 from ..core.compat import dot
 from ..core.types import IntegerRows
-from ..exact.integers import transpose_integers
 from ..exact.products import compute_gram_matrix, compute_inner_products
 from ..exact.rounding import round_up_root
+from ..linalg.vectors import transpose_matrix
 
 
 @dataclass(frozen=True)
@@ -61,17 +61,18 @@ def enclose_eigenvalues(b: Approximation, groups: list[Group], bits: int) -> lis
     The groups must be in descending order, and hold n vectors of n entries between them.
     """
     order = len(b.matrix)
+    one = 1 << 2 * bits
     vectors = [x for group in groups for x in group.vectors]
     if list(map(len, vectors)) != [order] * order or not all(group.vectors for group in groups):
         return []
     orthogonality_errors = [bound_orthogonality_error(group.vectors, bits) for group in groups]
-    if 2 * max(orthogonality_errors) > 1:
+    if 2 * max(orthogonality_errors) > one:
         return []
 
     # Centers, residual norms and gaps are integers, in units of 1 / scale.
-    scale = b.denominator << 2 * bits
+    scale = b.denominator * one
     centers = [group.value << bits for group in groups]
-    images = iter(compute_images(b.matrix, vectors))
+    images = iter(compute_inner_products(vectors, b.matrix))
     residual_norms = []
     for group in groups:
         residuals = [
@@ -95,19 +96,11 @@ def enclose_eigenvalues(b: Approximation, groups: list[Group], bits: int) -> lis
             gaps.append(lows[k - 1] - centers[k])
         if k + 1 < len(groups):
             gaps.append(centers[k] - highs[k + 1])
-        distance = Fraction(residual_norms[k], min(gaps)) if gaps else Fraction(0)  # Lemma 2.
-        error = bound_basis_error(distance, orthogonality_errors[k])
+        distance = _divide_upward(residual_norms[k] * one, min(gaps)) if gaps else 0  # Lemma 2.
+        error = bound_basis_error(distance, orthogonality_errors[k], bits)
         low, high = Fraction(lows[k], scale), Fraction(highs[k], scale)
         clusters.append(Cluster(low, high, group.vectors, error))
     return clusters
-
-
-def compute_images(a: IntegerRows, vectors: IntegerRows) -> IntegerRows:
-    """Return A x for each vector x."""
-    # The result is the same either way, but it is faster with the shorter integers on the left.
-    if max(map(abs, a[len(a) // 2])) < max(map(abs, vectors[0])) << 16:
-        return transpose_integers(compute_inner_products(a, vectors))
-    return compute_inner_products(vectors, a)
 
 
 def bound_norm(vectors: IntegerRows) -> int:
@@ -115,18 +108,22 @@ def bound_norm(vectors: IntegerRows) -> int:
     return round_up_root(sum(dot(x, x) for x in vectors))
 
 
-def bound_orthogonality_error(vectors: IntegerRows, bits: int) -> Fraction:
-    """Return an upper bound on the Frobenius norm of X Xᵀ - I."""
-    one = 1 << 2 * bits
+def bound_orthogonality_error(vectors: IntegerRows, bits: int) -> int:
+    """Return an upper bound on the Frobenius norm of X Xᵀ - I, times 4^bits."""
     gram = compute_gram_matrix(vectors)
     for i, row in enumerate(gram):
-        row[i] -= one
-    return Fraction(bound_norm(gram), one)
+        row[i] -= 1 << 2 * bits
+    return bound_norm(gram)
 
 
-def bound_basis_error(distance: Fraction, orthogonality_error: Fraction) -> Fraction:
-    """Lemma 3: bound the distance to an orthonormal basis, given the `distance` to its span."""
-    return distance + distance * distance + orthogonality_error
+def bound_basis_error(distance: int, orthogonality_error: int, bits: int) -> Fraction:
+    """Lemma 3: bound the distance to an orthonormal basis. The first two are times 4^bits."""
+    one = 1 << 2 * bits
+    return Fraction(distance + _divide_upward(distance * distance, one) + orthogonality_error, one)
+
+
+def _divide_upward(numerator: int, denominator: int) -> int:
+    return -(-numerator // denominator)
 
 
 def derive_right_vectors(data: IntegerRows, clusters: list[Cluster], bits: int) -> BoundedVectors:
@@ -140,7 +137,7 @@ def derive_right_vectors(data: IntegerRows, clusters: list[Cluster], bits: int) 
         return BoundedVectors([], Fraction(0))
     left_vectors = [x for cluster in positive_clusters for x in cluster.vectors]
     right_vectors = []
-    for y in compute_inner_products(left_vectors, transpose_integers(data)):
+    for y in compute_inner_products(left_vectors, transpose_matrix(data)):
         length = isqrt(dot(y, y) << 2 * bits) or 1
         right_vectors.append([(y_j << 2 * bits) // length for y_j in y])
 
@@ -157,5 +154,5 @@ def derive_right_vectors(data: IntegerRows, clusters: list[Cluster], bits: int) 
 def bound_complement_error(known: BoundedVectors, complement: IntegerRows, bits: int) -> Fraction:
     """Lemma 5: bound the distance to orthonormal vectors orthogonal to the true `known` ones."""
     overlap = bound_norm(compute_inner_products(complement, known.vectors)) if known.vectors else 0
-    distance = Fraction(overlap, 1 << 2 * bits) + 2 * len(known.vectors) * known.error
-    return bound_basis_error(distance, bound_orthogonality_error(complement, bits))
+    distance = overlap + ceil(2 * len(known.vectors) * known.error * (1 << 2 * bits))
+    return bound_basis_error(distance, bound_orthogonality_error(complement, bits), bits)

@@ -7,8 +7,8 @@ from math import isqrt
 from ..core.compat import dot
 from ..core.complex_numbers import multiply_by_i
 from ..core.types import IntegerRows
-from ..exact.integers import transpose_integers
 from ..exact.products import compute_inner_products
+from ..linalg.vectors import transpose_matrix
 from .bounds import Approximation, Group
 from .floating import solve_in_decimals, solve_in_floats
 from .newton import GUARD_BITS, ClusterBasis, take_newton_step
@@ -42,7 +42,7 @@ def generate_candidates(approximate_matrix: Callable[[int], Approximation]) -> I
     is_first_step = True
     while bits <= MAX_BITS:
         a = approximate_matrix(bits).matrix
-        step = take_newton_step(a, vectors, old_bits, bits, is_from_floats=is_first_step)
+        step = take_newton_step(a, vectors, old_bits, bits)
         is_separated = not any(subspace.projection for subspace in step.subspaces)
         if is_separated and bits + FLOAT_BITS // 2 > min_bits:  # Otherwise a proof would fail.
             yield Guess([Group(s.value, s.vectors) for s in step.subspaces], bits)
@@ -70,7 +70,7 @@ def _diagonalize_cluster(
     if not subspace.projection:
         return subspace.vectors
     rotation = solve(subspace.projection, bits)
-    rotated = compute_inner_products(rotation, transpose_integers(subspace.vectors))
+    rotated = compute_inner_products(rotation, transpose_matrix(subspace.vectors))
     return [[t >> bits for t in x] for x in rotated]
 
 

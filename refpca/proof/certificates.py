@@ -8,11 +8,11 @@ from typing import Any
 
 from ..core.complex_numbers import Rows, Scalar, embed_matrix, has_complex_entry
 from ..core.types import IntegerRows
-from ..exact.integers import IntegerMatrix, convert_to_integer_matrix, transpose_integers
-from ..exact.products import compute_gram_matrix
+from ..exact.integers import IntegerMatrix, convert_to_integer_matrix
+from ..exact.products import compute_gram_matrix, compute_inner_products
 from ..exact.rank import find_short_null_vectors, remove_common_factor
 from ..linalg.symmetry import symmetrize_exactly
-from .bounds import compute_images
+from ..linalg.vectors import transpose_matrix
 from .refinement import Proof
 from .roundings import Rounded
 
@@ -68,7 +68,7 @@ def _build_symmetric_matrix(rows: Rows, task: str, is_tall: bool) -> IntegerMatr
     if task == "eigen":
         return symmetrize_exactly(rows)
     a = convert_to_integer_matrix(rows)
-    wide_rows = transpose_integers(a.numerators) if is_tall else a.numerators
+    wide_rows = transpose_matrix(a.numerators) if is_tall else a.numerators
     return IntegerMatrix(compute_gram_matrix(wide_rows), a.denominator**2)
 
 
@@ -77,7 +77,7 @@ def _find_exact_eigenvectors(
 ) -> IntegerRows:
     """Return a basis of the eigenspace of a rational eigenvalue, given an approximate one."""
     p, q = (eigenvalue * b.denominator).as_integer_ratio()
-    images = compute_images(b.numerators, approximate_vectors)
+    images = compute_inner_products(approximate_vectors, b.numerators)
     if all(q * s == p * t for y, x in zip(images, approximate_vectors) for s, t in zip(y, x)):
         return approximate_vectors
     shifted = [[q * t for t in row] for row in b.numerators]

@@ -55,7 +55,7 @@ def count_repeated_roots(polynomial: list[int]) -> int:
     digit_bits = max(map(abs, polynomial)).bit_length() + 2 * len(polynomial)
     for _ in range(MAX_GCD_ATTEMPTS):
         divisor = gcd(_pack_digits(polynomial, digit_bits), _pack_digits(derivative, digit_bits))
-        digits = remove_common_factor(unpack_digits(divisor, len(polynomial), digit_bits))
+        digits = remove_common_factor(unpack_digits([divisor], degree + 1, digit_bits)[0][::-1])
         leading_index = next(k for k, c in enumerate(digits) if c)
         factor = digits[leading_index:]
         if factor[0] == 1 and _is_factor(factor, polynomial) and _is_factor(factor, derivative):

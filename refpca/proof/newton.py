@@ -8,30 +8,24 @@ See Ogita and Aishima, "Iterative refinement for symmetric eigenvalue decomposit
 (2018) and II (2019). Our clusters follow the measured couplings, so that they suit graded matrices.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from math import floor
 from operator import mul
 
 from ..core.compat import dot
 from ..core.types import IntegerRows
-from ..exact.integers import transpose_integers
-from ..exact.products import compute_gram_matrix, compute_inner_products
-from .bounds import compute_images
+from ..exact.products import compute_gram_matrix, compute_inner_products, find_max_bit_length
+from ..linalg.vectors import transpose_matrix
 
 # A gap is resolved if it is 2^SEPARATION_BITS times what perturbs it: half the bits of a float.
 SEPARATION_BITS = 26
 GUARD_BITS = 4  # Kept beyond the required precision when an operand is truncated.
-MAX_FLOAT_BITS = 900  # Longer integers could overflow a float.
-
-type Multiplier = Callable[[IntegerRows, IntegerRows, int], IntegerRows]
 
 
 @dataclass(frozen=True)
 class ClusterBasis:
     """The orthonormal vectors X of a cluster of eigenvalues near `value`, all times 2^bits.
 
-    `projection` is X (A - value·I) Xᵀ, or None if the step cannot tell that from zero.
+    `projection` is a multiple of X (A - value·I) Xᵀ, or None if that is too small to resolve.
     """
 
     value: int
@@ -47,22 +41,9 @@ class NewtonStep:
     correct_bits: int
 
 
-def take_newton_step(
-    a: IntegerRows, vectors: IntegerRows, old_bits: int, bits: int, is_from_floats: bool
-) -> NewtonStep:
-    """Return improved eigenvectors, by cluster.
-
-    Args:
-        a: a symmetric n x n matrix.
-        vectors: its n approximate eigenvectors, times 2^old_bits.
-        old_bits: the precision of `vectors`.
-        bits: the higher precision of the result.
-        is_from_floats: whether `vectors` are only as accurate as floats. Then so may the
-            corrections be, once the residuals are exact.
-    """
-    use_floats = is_from_floats and bits <= MAX_FLOAT_BITS
-    multiply = _multiply_in_floats if use_floats else _multiply_in_integers
-    values, couplings = _compute_couplings(a, vectors, old_bits, bits, multiply)
+def take_newton_step(a: IntegerRows, vectors: IntegerRows, old_bits: int, bits: int) -> NewtonStep:
+    """Return the eigenvectors of symmetric a times 2^bits, from n worse ones times 2^old_bits."""
+    values, couplings, dropped_bits = _compute_couplings(a, vectors, old_bits, bits)
     corrections = [
         [(c << bits) // (value - other or 1) for c, other in zip(row, values)]
         for row, value in zip(couplings, values)
@@ -86,7 +67,7 @@ def take_newton_step(
             for j, product in zip(cluster, gram_row):
                 corrections[i][j] = -(product << bits) >> (2 * old_bits + 1)
             corrections[i][i] += 1 << (bits - 1)
-    changes = multiply(corrections, transpose_integers(vectors), old_bits)
+    changes = _multiply_vectors(corrections, transpose_matrix(vectors), old_bits)
     added_bits = bits - old_bits
     vectors = [
         [(t << added_bits) + change for t, change in zip(x, x_changes)]
@@ -99,44 +80,37 @@ def take_newton_step(
         projection = [[(couplings[i][j] + couplings[j][i]) // 2 for j in cluster] for i in cluster]
         for k, i in enumerate(cluster):
             projection[k][k] = values[i] - center
-        is_zero = _find_max_magnitude(projection) <= max(resolutions[i] for i in cluster)
+        resolution = max(resolutions[i] for i in cluster)
+        is_zero = all(abs(c) <= resolution for row in projection for c in row)
         cluster_vectors = [vectors[i] for i in cluster]
-        subspaces.append(ClusterBasis(center, cluster_vectors, None if is_zero else projection))
-    return NewtonStep(subspaces, 2 * (bits - _find_max_magnitude(corrections).bit_length()))
+        value = center << dropped_bits
+        subspaces.append(ClusterBasis(value, cluster_vectors, None if is_zero else projection))
+    return NewtonStep(subspaces, 2 * (bits - find_max_bit_length(corrections)))
 
 
 def _compute_couplings(
-    a: IntegerRows, vectors: IntegerRows, old_bits: int, bits: int, multiply: Multiplier
-) -> tuple[list[int], IntegerRows]:
-    """Return each μ_i and c_ij, times 2^bits."""
-    images = compute_images(a, vectors)
+    a: IntegerRows, vectors: IntegerRows, old_bits: int, bits: int
+) -> tuple[list[int], IntegerRows, int]:
+    """Return each μ_i and c_ij, times 2^(bits - dropped_bits), and `dropped_bits`."""
+    images = compute_inner_products(vectors, a)
     values = [(dot(x, y) << bits) // dot(x, x) for x, y in zip(vectors, images)]
-    # Only the part of a residual above 2^-bits·‖A‖ matters, and short integers multiply faster.
-    dropped_bits = max(0, max(map(abs, values)).bit_length() - bits - GUARD_BITS)
-    shift = old_bits + dropped_bits
+    # Only the part above 2^-bits·‖A‖ matters, and short integers multiply faster.
+    dropped_bits = max(0, find_max_bit_length([values]) - bits - GUARD_BITS)
+    values = [value >> dropped_bits for value in values]
     residuals = [
-        [((y_j << bits) - value * x_j) >> shift for x_j, y_j in zip(x, y)]
+        [((y_j << bits >> dropped_bits) - value * x_j) >> old_bits for x_j, y_j in zip(x, y)]
         for x, y, value in zip(vectors, images, values)
     ]
-    products = multiply(residuals, vectors, old_bits)
-    return values, [[c << dropped_bits for c in row] for row in products]
+    return values, _multiply_vectors(residuals, vectors, old_bits), dropped_bits
 
 
-def _multiply_in_integers(left: IntegerRows, right: IntegerRows, bits: int) -> IntegerRows:
+def _multiply_vectors(left: IntegerRows, right: IntegerRows, bits: int) -> IntegerRows:
     """Return left[i]·right[j] / 2^bits, to about one unit, for right[j] of length 2^bits."""
-    needed_bits = _find_max_magnitude(left).bit_length() + GUARD_BITS
+    needed_bits = find_max_bit_length(left) + GUARD_BITS
     if needed_bits < bits:
         right = [[t >> (bits - needed_bits) for t in x] for x in right]
         bits = needed_bits
     return [[product >> bits for product in row] for row in compute_inner_products(left, right)]
-
-
-def _multiply_in_floats(left: IntegerRows, right: IntegerRows, bits: int) -> IntegerRows:
-    """Return left[i]·right[j] / 2^bits, to the precision of a float."""
-    scale = 2.0**-bits
-    units = [[scale * t for t in x] for x in right]
-    rows = [list(map(float, row)) for row in left]
-    return [[floor(dot(row, x)) for x in units] for row in rows]
 
 
 def _discard_large_corrections(row: list[int], values: list[int], i: int, bits: int) -> int:
@@ -165,7 +139,3 @@ def _merge_intervals(centers: list[int], radii: list[int]) -> list[list[int]]:
             clusters.append([i])
             cluster_low = low
     return clusters
-
-
-def _find_max_magnitude(rows: IntegerRows) -> int:
-    return max(max(map(abs, row)) for row in rows)

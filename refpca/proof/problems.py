@@ -8,9 +8,10 @@ from math import gcd, lcm
 
 from ..core.limits import MAX_DENOMINATOR_BITS, check_proof_order, check_size_limit
 from ..core.types import IntegerRows
-from ..exact.integers import IntegerMatrix, mirror_lower_triangle, transpose_integers
+from ..exact.integers import IntegerMatrix, mirror_lower_triangle
 from ..exact.products import compute_gram_matrix
 from ..exact.rank import compute_rank, remove_common_factor
+from ..linalg.vectors import transpose_matrix
 from ..stats.scatter import Scatter
 from .bounds import Approximation
 from .multiplicities import RationalMatrix, bound_distinct_eigenvalues, compute_multiplicity
@@ -133,15 +134,15 @@ class WideCorrelationProblem(Eigenproblem):
 
     def approximate_matrix(self, bits: int) -> Approximation:
         columns, denominator = self._build_scaled_columns(bits)
-        gram = compute_gram_matrix(transpose_integers(columns))
+        gram = compute_gram_matrix(transpose_matrix(columns))
         return _bound_weighting_error(IntegerMatrix(gram, denominator), bits)
 
     def approximate_data(self, bits: int) -> IntegerRows:
-        return transpose_integers(self._build_scaled_columns(bits)[0])
+        return transpose_matrix(self._build_scaled_columns(bits)[0])
 
     def build_rank_matrix(self) -> IntegerRows:
         """Return X Xᵀ, whose entries are far shorter than those of B."""
-        return compute_gram_matrix(transpose_integers(self.columns))
+        return compute_gram_matrix(transpose_matrix(self.columns))
 
     def build_similar_matrix(self) -> RationalMatrix:
         """Return B = Σ x xᵀ / ‖x‖², over the non-zero columns x.
@@ -156,7 +157,7 @@ class WideCorrelationProblem(Eigenproblem):
         denominator = 1
         for squared_norm, columns in columns_by_squared_norm.items():
             # Add the term gram / squared_norm, in lowest terms.
-            gram = compute_gram_matrix(transpose_integers(columns))
+            gram = compute_gram_matrix(transpose_matrix(columns))
             divisor = gcd(squared_norm, *(gcd(*row) for row in gram))
             term_denominator = squared_norm // divisor
             common = lcm(denominator, term_denominator)
@@ -182,7 +183,7 @@ def build_pca_problem(scatter: Scatter) -> Eigenproblem:
         if scatter.scale:
             return WideCorrelationProblem(scatter, scatter.columns)
         columns, denominator = scatter.build_scaled_columns()
-        return GramProblem(transpose_integers(columns), denominator, scatter.max_rank)
+        return GramProblem(transpose_matrix(columns), denominator, scatter.max_rank)
     check_proof_order(scatter.width, scatter.width)
     if scatter.scale:
         return CorrelationProblem(scatter)

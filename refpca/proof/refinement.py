@@ -13,6 +13,7 @@ from ..linalg.conventions import get_leading_sign
 from .bounds import (
     BoundedVectors,
     Cluster,
+    Group,
     bound_complement_error,
     derive_right_vectors,
     enclose_eigenvalues,
@@ -110,9 +111,7 @@ def prove_eigenpairs(
     for candidate in generate_candidates(approximate_matrix):
         bits = candidate.bits
         b = approximate_matrix(bits)
-        groups = [
-            replace(g, vectors=_pair_vectors(g.vectors, problem, bits)) for g in candidate.groups
-        ]
+        groups = [Group(g.value, _pair_vectors(g.vectors, problem, bits)) for g in candidate.groups]
         clusters = enclose_eigenvalues(b, groups, bits)
         if not clusters or max(cluster.error for cluster in clusters) > tolerance:
             continue

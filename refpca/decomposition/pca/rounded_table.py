@@ -1,98 +1,60 @@
-"""The route of `linalg.leading` for a large wide table Z, with Z Zᵀ computed in floats.
+"""The route of `linalg.leading` for a large wide table Z whose variances span a moderate range.
 
-If V spans the leading eigenvectors of Z Zᵀ, the left singular vectors of Zᵀ V are the components.
+Z Zᵀ is computed exactly from a truncated Z, whose short integers multiply fast. Its eigenvectors u
+give the components Zᵀu, in floats. That product magnifies the rounding error of u along component j
+by √(λⱼ/λ), and that of Z along every component. Where either matters, it is projected off.
 """
 
-from math import ldexp, sqrt
+from collections.abc import Iterator
 
-from ...core.compat import bit_length, dot, get_integer_ratio
-from ...core.types import IntegerRows, Matrix, Vector
+from ...core.compat import bit_length, dot
+from ...core.types import Matrix, Vector
+from ...exact.integers import IntegerMatrix
+from ...exact.products import compute_gram_matrix
 from ...exact.rounding import round_ratio, shift_ratio
-from ...linalg.eigenpairs import VECTOR_BITS, Eigenpairs
-from ...linalg.leading import ROW_BITS, Spectrum, decompose_images, multiply_in_integers
+from ...linalg.conventions import normalize_vector
+from ...linalg.eigenpairs import Eigenpairs
+from ...linalg.leading import solve_for_leading
+from ...linalg.vectors import multiply_matrices, subtract_projections, transpose_matrix
 from ...stats.scatter import Scatter
-from ...stats.sums import build_symmetric_matrix
 
-# Rounding Z to floats changes λ by a relative ε·√(λ₁/λ) at most. This ratio keeps that below 1e-13.
-MAX_ROUNDED_CONDITION = 40_000
-BLOCK_WIDTH = 256
+# An entry of the root-mean-square size keeps ENTRY_BITS. So truncation changes λ by a relative
+# 2·2^-ENTRY_BITS·√(trace/λ) at most, which is below 5e-14 if λ is at least MIN_TRACE_RATIO·trace.
+ENTRY_BITS = 57
+MIN_TRACE_RATIO = 1e-7
+MAX_VALUE_RATIO = 64  # Of λⱼ to λ. It magnifies the rounding error of u 8 times.
+MAX_ENTRY_RATIO = 200  # Of the mean square entry to λ. It magnifies that of Z 14 times.
+MAX_COLUMN_BITS = 200  # Longer integers are shortened before they are converted to floats.
 
 
 def solve_rounded_table(scatter: Scatter, count: int) -> Eigenpairs | None:
-    """Decompose Zᵀ V, for leading eigenvectors V of Z Zᵀ. Return None if floats lose digits."""
-    table = _RoundedTable(scatter)
-    spectrum = Spectrum(table.compute_gram_matrix())
-    count = spectrum.choose_basis_size(count, lambda _: scatter.max_rank)
-    if not count:
+    """Return what `solve_wide_table` does, or None if a value is too small for this route."""
+    columns = scatter.columns or []
+    factors, denominator = scatter.compute_column_factors(ENTRY_BITS + 3)
+    trace = dot(scatter.diagonal, [f * f for f in factors])
+    entry_count = len(columns) * len(columns[0])
+    shift = max((bit_length(trace // entry_count) - 1) // 2 - ENTRY_BITS, 0)
+    rows = [[x * f >> shift for x, f in zip(row, factors)] for row in zip(*columns)]
+    gram = IntegerMatrix(compute_gram_matrix(rows), denominator)
+    del rows
+    reduced = solve_for_leading(gram, count, lambda _: scatter.max_rank, MIN_TRACE_RATIO)
+    if reduced is None:
         return None
-    largest = spectrum.values[0]
-    is_rounding_harmless = largest <= MAX_ROUNDED_CONDITION * spectrum.values[count - 1]
-    needs_refinement = spectrum.needs_refinement(count)
-    if needs_refinement and not is_rounding_harmless:
-        return None
-    basis = spectrum.find_basis(count)
-    if needs_refinement:
-        refined = spectrum.refine_basis(basis, table.multiply_by_gram, lambda x: sqrt(largest * x))
-        if refined is None:
-            return None
-        basis = refined[0]
-    combine_rows = table.combine_rows if is_rounding_harmless else table.combine_integer_rows
-    squares, vectors = decompose_images(combine_rows(basis))
-    ratios = map(get_integer_ratio, spectrum.append_remaining_values(squares)[: scatter.max_rank])
-    values = [shift_ratio((n, d * table.denominator), 2 * table.exponent) for n, d in ratios]
-    return Eigenpairs(values, vectors)
+    values = [shift_ratio(value, 2 * shift) for value in reduced.values]
+    ratios = [round_ratio(n * denominator, d * trace) for n, d in values]
+    products = multiply_matrices(_round_columns(scatter, factors, shift), zip(*reduced.vectors))
+    components: Matrix = []
+    for x, ratio in zip(transpose_matrix(products), ratios):
+        basis = components
+        if MAX_ENTRY_RATIO * ratio * entry_count > 1:
+            basis = [v for v, other in zip(components, ratios) if other > MAX_VALUE_RATIO * ratio]
+        components.append(normalize_vector(subtract_projections(x, basis)))
+    return Eigenpairs(values, components)
 
 
-class _RoundedTable:
-    """Z in floats, scaled to a norm of about 1, as blocks of columns that fit a processor's cache.
-
-    Its inner products are those of the scatter, times denominator / 4^exponent.
-    """
-
-    def __init__(self, scatter: Scatter) -> None:
-        factors, self.denominator = scatter.compute_column_factors()
-        self.exponent = bit_length(dot(scatter.diagonal, [f * f for f in factors])) // 2
-        self.integers: IntegerRows = []  # Column j of Z is integers[j]·scales[j].
-        self.scales: Vector = []
-        for column, square, factor in zip(scatter.columns or (), scatter.diagonal, factors):
-            excess_bits = max(bit_length(square) // 2 - ROW_BITS, 0)
-            self.integers.append([x >> excess_bits for x in column] if excess_bits else column)
-            self.scales.append(
-                round_ratio(factor, 1, excess_bits - self.exponent) if square else 0.0
-            )
-        columns = [[scale * x for x in c] for c, scale in zip(self.integers, self.scales)]
-        self.blocks = [columns[j : j + BLOCK_WIDTH] for j in range(0, len(columns), BLOCK_WIDTH)]
-
-    def compute_gram_matrix(self) -> Matrix:
-        """Return Z Zᵀ."""
-        order = len(self.blocks[0][0])
-        lower = [[0.0] * (i + 1) for i in range(order)]
-        for block in self.blocks:
-            rows = list(zip(*block))
-            lower = [[s + dot(x, y) for s, y in zip(sums, rows)] for sums, x in zip(lower, rows)]
-        return build_symmetric_matrix(lambda i, j: lower[i][j], order)
-
-    def multiply_by_gram(self, vectors: Matrix) -> Matrix:
-        """Return Z (Zᵀu) for each u. The error is ε·σ₁·σ, where that of (Z Zᵀ) u is ε·σ₁²."""
-        images = [[0.0] * len(u) for u in vectors]
-        for block in self.blocks:
-            rows = list(zip(*block))
-            for u, image in zip(vectors, images):
-                v = [dot(u, column) for column in block]
-                image[:] = [x + dot(row, v) for x, row in zip(image, rows)]
-        return images
-
-    def combine_rows(self, vectors: Matrix) -> Matrix:
-        """Return Zᵀu for each u."""
-        combinations: Matrix = [[] for _ in vectors]
-        for block in self.blocks:
-            for u, combination in zip(vectors, combinations):
-                combination += [dot(u, column) for column in block]
-        return combinations
-
-    def combine_integer_rows(self, vectors: Matrix) -> Matrix:
-        """Return Zᵀu for each u, more slowly, with an error relative to its own length."""
-        return [
-            [ldexp(x * scale, -VECTOR_BITS) for x, scale in zip(combination, self.scales)]
-            for combination in multiply_in_integers(self.integers, vectors)
-        ]
+def _round_columns(scatter: Scatter, factors: list[int], shift: int) -> Iterator[Vector]:
+    """Yield column·factor / 2^shift in floats, each accurate relative to its own length."""
+    for column, square, factor in zip(scatter.columns or (), scatter.diagonal, factors):
+        excess_bits = max(bit_length(square) // 2 - MAX_COLUMN_BITS, 0)
+        scale = round_ratio(factor, 1, excess_bits - shift) if square else 0.0
+        yield [scale * x for x in ([x >> excess_bits for x in column] if excess_bits else column)]

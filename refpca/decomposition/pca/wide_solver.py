@@ -6,7 +6,7 @@ The two have the same non-zero eigenvalues, and if Z Zᵀ u = λ u then Zᵀu is
 from math import floor, ldexp
 
 from ...core.compat import MICROPYTHON, TYPE_CHECKING, bit_length, dot
-from ...core.floats import MAX_EXPONENT, PRECISION
+from ...core.floats import MAX_EXPONENT
 from ...exact.integers import IntegerMatrix
 from ...exact.products import compute_gram_matrix, compute_inner_products
 from ...exact.rank import compute_rank
@@ -25,27 +25,23 @@ if TYPE_CHECKING:
     from ...core.types import IntegerRows, Vector
     from ...stats.scatter import Scatter
 
-BATCH_SIZE = 16  # Components computed at a time, since exact products are faster in batches.
+BATCH_SIZE = 50  # Components computed at a time, since exact products are faster in batches.
 MAX_INTEGER_BITS = MAX_EXPONENT - 28  # An integer of this length converts to a float safely.
 
 
 def solve_wide_table(scatter: Scatter, count: int) -> Eigenpairs:
-    """Return the eigenpairs of a scatter that has `columns`, as `solve_semidefinite` would."""
+    """Return the eigenpairs of a scatter that has `columns`, as `solve_semidefinite` would.
+
+    The table is reduced to a square one in fixed-point integers. If Z Zᵀ = L Lᵀ, then Z = L Q for
+    orthonormal rows Q. In the basis Q the covariance matrix is LᵀL, and each of its eigenvectors y
+    gives the component y Q.
+    """
     if not MICROPYTHON and scatter.component_count >= MIN_TRIDIAGONAL_ORDER:
         from .rounded_table import solve_rounded_table  # CPython only.
 
         if eigenpairs := solve_rounded_table(scatter, count):
             return eigenpairs
-    return _solve_integer_table(scatter, count)
-
-
-def _solve_integer_table(scatter: Scatter, count: int) -> Eigenpairs:
-    """Reduce the table to a square one in fixed-point integers, and solve that.
-
-    If Z Zᵀ = L Lᵀ, then Z = L Q for orthonormal rows Q. In the basis Q the covariance matrix is
-    LᵀL, and each of its eigenvectors y gives the component y Q.
-    """
-    columns, denominator = scatter.build_scaled_columns(PRECISION + 7)
+    columns, denominator = scatter.build_scaled_columns(VECTOR_BITS)
     gram = compute_gram_matrix(list(zip(*columns)))
 
     def get_rank(pivot_count: int) -> int:
@@ -69,7 +65,7 @@ def _expand_vectors(
     for start in range(0, len(coefficients), BATCH_SIZE):
         batch = coefficients[start : start + BATCH_SIZE]
         for component in zip(*compute_inner_products(pivot_columns, batch)):
-            excess_bits = bit_length(max(max(component), -min(component))) - MAX_INTEGER_BITS
+            excess_bits = bit_length(max(map(abs, component))) - MAX_INTEGER_BITS
             if excess_bits > 0:
                 component = tuple(x >> excess_bits for x in component)
             yield normalize_vector(list(map(float, component)))

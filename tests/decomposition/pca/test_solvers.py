@@ -8,9 +8,11 @@ import pytest
 from pytest import approx
 
 from refpca import PCA
+from refpca.exact.integers import IntegerMatrix
 from refpca.linalg import semidefinite
 from refpca.linalg.conventions import normalize_vector
-from refpca.linalg.leading import Spectrum
+from refpca.linalg.leading import solve_for_leading
+from refpca.linalg.vectors import make_identity, multiply_matrices
 from refpca.oracle.generators import MatrixGenerator, scale_matrix
 from validation import inputs, reference
 from validation.metrics import compute_max_difference, compute_relative_error
@@ -129,12 +131,33 @@ def test_all_components_need_no_cholesky_factor(kind, shape, monkeypatch):
 
 
 @pytest.mark.parametrize("count", [1, 8])
-def test_reflectors_recover_the_eigenvectors_of_the_original_matrix(count):
-    a = [[float(min(i, j) + 1) for j in range(8)] for i in range(8)]
+def test_either_reduction_recovers_the_eigenvectors_of_the_original_matrix(count):
+    a = IntegerMatrix([[min(i, j) + 1 for j in range(8)] for i in range(8)], 1)
     # The inverse of this matrix is a second difference, whose eigenvectors are sines.
     sines = [[sin((2 * k + 1) * (j + 1) * pi / 17) for j in range(8)] for k in range(count)]
-    actual = map(normalize_vector, Spectrum([[x / 32 for x in row] for row in a]).find_basis(count))
-    assert compute_max_difference(list(actual), list(map(normalize_vector, sines))) < 1e-13
+    actual = solve_for_leading(a, count, lambda _: 8).vectors
+    assert compute_max_difference(actual, list(map(normalize_vector, sines))) < 1e-13
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_components_in_widely_mixed_units_are_orthogonal(seed, monkeypatch):
+    random = Random(seed)
+    units = [10 ** random.uniform(0, 6) for _ in range(24)]
+    rows = [[random.gauss() * unit for unit in units] for _ in range(40)]
+    expected = PCA(solver="exact").fit(rows).explained_variance_
+    monkeypatch.setattr(semidefinite, "_factor_in_fixed_point", None)
+    pca = PCA().fit(rows)
+    assert pca.explained_variance_ == approx(expected, rel=1e-13, abs=0)
+    assert reference.compute_orthogonality_ratio(pca.components_) < 3
+
+
+@pytest.mark.parametrize("largest", [30, 100, 300, 1000, 3000])
+def test_wide_components_stay_orthogonal_beside_a_dominant_one(largest):
+    rows = MatrixGenerator(3).draw_with_spectrum([largest] + [1.0] * 27, 28, 30)
+    pca = PCA(center=False).fit(rows)
+    assert pca.singular_values_ == approx([largest] + [1.0] * 27, rel=1e-15 * largest)
+    products = multiply_matrices(pca.components_, zip(*pca.components_))
+    assert compute_max_difference(products, make_identity(28)) < 5e-15
 
 
 @pytest.mark.parametrize("solver", ["auto", "charpoly", "exact"])
