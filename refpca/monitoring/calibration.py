@@ -21,8 +21,6 @@ from ..stats.serial_correlation import compute_autocorrelation
 from .scoring import find_invalid_variable
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from ..core.types import Vector
     from .scoring import RowScorer
 
@@ -181,7 +179,7 @@ class Calibration:
         self.learned_count = learned_count
         self.summaries = [StatisticSummary(), StatisticSummary()]
 
-    def add_row(self, scorer: RowScorer, row: Sequence[float], weight: float = 1) -> None:
+    def add_row(self, scorer: RowScorer, row: Vector, weight: float = 1) -> None:
         """Add a row that the scorer has not seen, as if it occurred `weight` times in succession.
 
         Raises:
@@ -196,7 +194,7 @@ class Calibration:
                 "a calibration row has no finite statistics: its reading overflows, or differs "
                 + "from one that was constant in learning and has no entry in min_deviations",
             )
-        if error <= EPS * dot(z, z):  # Rounding errors can have a bias, but are no slow signal.
+        if error <= EPS * dot(z, z):  # Rounding errors can be correlated, but are no signal.
             residual = [0.0] * len(z)
         self.summaries[0].add_value(t2, scores, weight)
         self.summaries[1].add_value(error, residual, weight)

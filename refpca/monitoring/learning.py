@@ -49,7 +49,7 @@ def build_scatter(sums: Sums, scale: bool, constant_indices: list[int]) -> Scatt
     return scatter
 
 
-@collect_garbage_early  # The scorer outlives the solve, and would fragment a small heap.
+@collect_garbage_early  # Slower, but the solve would otherwise fragment a small heap.
 def fit_scorer(
     scatter: Scatter, component_count: int, resolutions: Vector | None
 ) -> tuple[RowScorer, Vector]:

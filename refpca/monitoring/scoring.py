@@ -5,8 +5,6 @@ from math import isfinite
 from ..core.compat import INFINITY, TYPE_CHECKING, dot
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from ..core.types import Matrix, Vector
     from ..decomposition.axes import Standardization
     from ..decomposition.monitoring import ControlLimits
@@ -80,7 +78,7 @@ class RowScorer:
         self._means = standardization.means
         self._remainders = standardization.mean_remainders
 
-    def standardize_row(self, row: Sequence[float]) -> Vector:
+    def standardize_row(self, row: Vector) -> Vector:
         """Return z for p readings, which need not be finite."""
         means, remainders, factors = self._means, self._remainders, self.inverse_scales
         z = means.copy()  # On MicroPython, growing a list costs more than this arithmetic.
@@ -107,7 +105,7 @@ class RowScorer:
             _add_multiple(total, score, v)
         return total
 
-    def score_row(self, row: Sequence[float], limits: ControlLimits) -> RowScore:
+    def score_row(self, row: Vector, limits: ControlLimits) -> RowScore:
         """Return the result for p readings, with an alarm if either limit is exceeded."""
         z = self.standardize_row(row)
         scores, residual = self.project_row(z)
@@ -126,7 +124,7 @@ def _add_multiple(total: Vector, factor: float, v: Vector) -> None:
         total[j] += factor * v[j]
 
 
-def find_invalid_variable(z: Sequence[float]) -> int:
+def find_invalid_variable(z: Vector) -> int:
     """Return the index of the first entry that is not finite, or else of the largest."""
     magnitudes = [abs(x) if isfinite(x) else INFINITY for x in z]
     return magnitudes.index(max(magnitudes))

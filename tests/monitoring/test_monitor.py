@@ -163,9 +163,9 @@ def test_the_error_of_a_short_learning_phase_is_no_slow_signal():
 
 @each_training
 def test_rounding_errors_in_the_residual_are_no_slow_signal(train):
-    rows = draw_signals(Random(0), 60, draw_pattern(Random(0), 3, 2))
+    rows = draw_signals(Random(0), 100, draw_pattern(Random(0), 2, 2), 0.5)
     limits = [
-        train(Monitor(3), [[x * unit for x in row] for row in rows]).limits_.hotelling_t2
+        train(Monitor(2), [[x * unit for x in row] for row in rows]).limits_.hotelling_t2
         for unit in (1, 3, 7, 0.1)
     ]
     assert limits == approx([limits[0]] * 4)
