@@ -42,7 +42,8 @@ def compute_gram_matrix(vectors: Vectors) -> IntegerRows:
 
 def _has_enough_vectors(left: Vectors, right: Vectors) -> bool:
     """Return whether packing repays its cost, which it does sooner if the integers are long."""
-    return min(len(left), len(right)) >= (3 if abs(right[0][0]) >> LIMB_BITS else 10)
+    min_count = 3 if abs(right[0][0]) >> LIMB_BITS else 13
+    return min(len(left), len(right)) >= min_count and len(left) * len(right) >= 49
 
 
 def _compute_packed_products(left: Vectors, right: Vectors, lower: bool) -> IntegerRows:

@@ -4,13 +4,14 @@ Idea: the rank modulo a prime is a lower bound, and null vectors that pass an ex
 upper bound. The two usually meet, at little cost. If they do not, Bareiss's elimination decides.
 """
 
-from ..core.compat import MICROPYTHON, TYPE_CHECKING, dot, gcd, isqrt, lcm
+from ..core.compat import MICROPYTHON, TYPE_CHECKING, dot, gcd, lcm
 
 if TYPE_CHECKING:
     from ..core.types import IntegerRows, Ratio
 
 SMALL_PRIME = 1073741789  # Its residues fit in one digit of a CPython integer.
-LARGE_PRIME = 2**127 - 1  # Fractions of 63-bit integers can be recovered from their residues.
+LARGE_PRIME = 2**127 - 1
+MAX_NUMERATOR = 2**63 - 1  # A fraction of such integers can be recovered from its residue.
 
 
 def compute_rank(rows: IntegerRows, upper_bound: int | None = None) -> int:
@@ -38,7 +39,7 @@ def count_pivots(rows: IntegerRows, modulus: int = 0) -> int:
     previous_pivot = 1
     while rows := [row for row in rows if any(row)]:
         pivot_row = rows.pop()
-        j = _find_first_nonzero(pivot_row)
+        j = list(map(bool, pivot_row)).index(True)
         pivot = pivot_row.pop(j)
         for row in rows:
             factor = row.pop(j)
@@ -61,62 +62,64 @@ def remove_common_factor(values: list[int]) -> list[int]:
     return [x // divisor for x in values] if divisor > 1 else values
 
 
-def _find_first_nonzero(row: list[int]) -> int:
-    return next(j for j, x in enumerate(row) if x)
-
-
 def find_short_null_vectors(rows: IntegerRows, count: int) -> IntegerRows:
     """Return `count` independent null vectors, each checked exactly, or else an empty list.
 
     They are solved for modulo a prime, which finds them if their entries are short fractions.
-    Each is non-zero in one free column and zero in the others, so they are independent.
     """
-    echelon_rows = _reduce_to_echelon_form(rows)
-    free_columns = [j for j in range(len(rows[0])) if j not in echelon_rows]
-    if len(free_columns) != count:
-        return []
     vectors = []
-    for free_column in free_columns:
-        ratios = [(0, 1)] * len(rows[0])
-        ratios[free_column] = 1, 1
+    for residues in compute_null_vectors(rows, LARGE_PRIME):
+        ratios = [_reconstruct_ratio(x % LARGE_PRIME) for x in residues]
         common = 1
-        for j, row in echelon_rows.items():
-            ratios[j] = _reconstruct_ratio(-row[free_column] % LARGE_PRIME)
-            common = lcm(common, ratios[j][1])
-        vector = [numerator * (common // denominator) for numerator, denominator in ratios]
-        if any(dot(row, vector) for row in rows):
+        for _, denominator in ratios:
+            common = lcm(common, denominator)
+        vectors.append([numerator * (common // denominator) for numerator, denominator in ratios])
+        if any(dot(row, vectors[-1]) for row in rows):
             return []
-        vectors.append(vector)
+    return vectors if len(vectors) == count else []
+
+
+def compute_null_vectors(a: IntegerRows, modulus: int = 0) -> IntegerRows:
+    """Return a basis of the null space, over the rationals or modulo a prime.
+
+    Each vector ends in a different free column, and is zero in the others. This is Gauss-Jordan
+    elimination with the exact divisions of `count_pivots`, in which all pivots end up equal.
+
+    >>> compute_null_vectors([[1, 2, 3], [2, 1, 3], [4, 4, 8]])
+    [[1, 1, -1]]
+    """
+    width = len(a[0])
+    pivot_rows: dict[int, list[int]] = {}  # By the index of the pivot's column.
+    pivot = 1
+    for row in map(remove_common_factor, a):
+        weights = [-row[j] for j in pivot_rows] + [pivot]
+        row = [dot(weights, column) for column in zip(*pivot_rows.values(), row)]
+        row = [x % modulus for x in row] if modulus else row
+        if not any(row):
+            continue
+        j = list(map(bool, row)).index(True)
+        if modulus:  # Make the pivot 1.
+            inverse = pow(row[j], modulus - 2, modulus)
+            row = [x * inverse % modulus for x in row]
+        for other in pivot_rows.values():
+            factor, pairs = other[j], zip(other, row)
+            if modulus:
+                other[:] = [(x - factor * y) % modulus for x, y in pairs]
+            else:
+                other[:] = [(row[j] * x - factor * y) // pivot for x, y in pairs]
+        pivot_rows[j], pivot = row, row[j]
+    vectors = []
+    for free_column in sorted(set(range(width)) - set(pivot_rows)):
+        vector = [-pivot_rows[j][free_column] if j in pivot_rows else 0 for j in range(width)]
+        vector[free_column] = pivot
+        vectors.append(remove_common_factor(vector))
     return vectors
-
-
-def _reduce_to_echelon_form(rows: IntegerRows) -> dict[int, list[int]]:
-    """Return the reduced row echelon form modulo LARGE_PRIME, keyed by pivot column."""
-    echelon_rows: dict[int, list[int]] = {}
-    for row in rows:
-        row = [x % LARGE_PRIME for x in row]
-        for j, pivot_row in echelon_rows.items():
-            _eliminate_entry(row, j, pivot_row)
-        if any(row):
-            j = _find_first_nonzero(row)
-            inverse = pow(row[j], LARGE_PRIME - 2, LARGE_PRIME)
-            row = [x * inverse % LARGE_PRIME for x in row]
-            for other_row in echelon_rows.values():
-                _eliminate_entry(other_row, j, row)
-            echelon_rows[j] = row
-    return echelon_rows
-
-
-def _eliminate_entry(row: list[int], j: int, pivot_row: list[int]) -> None:
-    if factor := row[j]:
-        row[:] = [(x - factor * y) % LARGE_PRIME for x, y in zip(row, pivot_row)]
 
 
 def _reconstruct_ratio(residue: int) -> Ratio:
     """Return a short (n, d) with n ≡ residue·d modulo LARGE_PRIME, by Euclid's algorithm."""
-    max_numerator = isqrt(LARGE_PRIME // 2)
     previous, current = (LARGE_PRIME, 0), (residue, 1)
-    while current[0] > max_numerator:
+    while current[0] > MAX_NUMERATOR:
         quotient = previous[0] // current[0]
         following = previous[0] - quotient * current[0], previous[1] - quotient * current[1]
         previous, current = current, following

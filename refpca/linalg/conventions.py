@@ -8,7 +8,7 @@ from ..core.floats import EPS
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ..core.types import Matrix, Real, Vector
+    from ..core.types import Real, Vector
 
 TIE_RATIO = 1 - sqrt(EPS)  # Two magnitudes whose ratio exceeds this count as equal.
 
@@ -36,11 +36,3 @@ def normalize_vector(v: Vector) -> Vector:
     """
     divisor = get_leading_sign(v) * hypot(*v)
     return [x / divisor + 0.0 for x in v]  # Adding zero turns -0.0 into 0.0.
-
-
-def apply_signs(u: Matrix, v: Matrix, signs: Vector) -> None:
-    """Negate v[k] in place, and u[k] with it if there is one, wherever signs[k] is negative."""
-    for k, sign in enumerate(signs):
-        if sign < 0:
-            for vector in u[k : k + 1] + v[k : k + 1]:
-                vector[:] = [0 - x for x in vector]  # Unlike -x, this makes no -0.0.

@@ -5,12 +5,12 @@ Idea: solving (T - λI) x = b multiplies b's coordinate along each eigenvector b
 section 8.2.2. T has the diagonal d, the off-diagonal e, and a norm of about 1.
 """
 
-from math import sqrt
+from math import sin, sqrt
 
 from ..core.floats import EPS
 from ..core.types import Matrix, Vector
 from .givens import compute_givens_rotation
-from .vectors import orthogonalize_vector, scale_to_unit_length, subtract_projections
+from .vectors import orthogonalize_vector, scale_to_unit_length
 
 MIN_RELATIVE_GAP = 2.0**-20  # The vectors of closer values, relative to ‖T‖, are made orthogonal.
 STEP_COUNT = 2  # Each step gains about as many digits as a float has.
@@ -33,7 +33,7 @@ def find_eigenvectors(d: Vector, e: Vector, values: Vector) -> Matrix:
         if k and values[k - 1] - value < sqrt(EPS) * norm:
             x = _iterate_in_cluster(d, e, value, vectors[first:])
         else:
-            x = subtract_projections(_solve_twisted(d, e, value), vectors[first:])
+            x = orthogonalize_vector(_solve_twisted(d, e, value), vectors[first:])
         vectors.append(scale_to_unit_length(x))
     return vectors
 
@@ -70,11 +70,8 @@ def _compute_pivots(d: Vector, e: Vector) -> Vector:
 
 def _iterate_in_cluster(d: Vector, e: Vector, value: float, cluster: Matrix) -> Vector:
     """Return an eigenvector that is orthogonal to those of nearly the same value."""
-    x = []
-    state = len(cluster)
-    for _ in d:  # A pseudorandom start has a coordinate along every eigenvector.
-        state = (state * state + 1234567) % 2147483647
-        x.append(state / 2147483647 - 0.5)
+    # A start without a pattern has a coordinate along every eigenvector.
+    x = [sin((len(cluster) * len(d) + k) ** 2) for k in range(len(d))]
     for _ in range(STEP_COUNT):
         x = orthogonalize_vector(solve_shifted_system(d, e, value, x), cluster)
         x = scale_to_unit_length(x)

@@ -12,12 +12,15 @@ from .vectors import complete_orthonormal_basis, make_coordinate_vector, orthogo
 MAX_ORTHOGONALITY_ERROR = 16 * EPS
 
 
-def run_lanczos(a: Matrix) -> tuple[Vector, Vector, Matrix]:
+def run_lanczos(a: Matrix, min_coupling: float = 0.0) -> tuple[Vector, Vector, Matrix]:
     """Return the diagonal d and off-diagonal e of Q A Qᵀ, and Q, for A of norm about 1.
+
+    All three end early if an entry of e would be below `min_coupling`.
 
     >>> run_lanczos([[0.5, -0.25], [-0.25, 1.0]])
     ([0.5, 1.0], [0.25], [[1.0, 0.0], [0.0, -1.0]])
     """
+    tolerance = EPS * max(hypot(*row) for row in a)  # A shorter vector is a rounding error.
     d: Vector = []
     e: Vector = []
     basis: Matrix = []
@@ -35,13 +38,15 @@ def run_lanczos(a: Matrix) -> tuple[Vector, Vector, Matrix]:
             return d, e, basis
         # Only the last two rows have large projections. The others' are rounding errors.
         x = [t - alpha * u - beta * v for t, u, v in zip(x, q, previous)]
-        weights = [dot(row, x) for row in basis]
+        weights = [dot(row, x) for row in basis] if hypot(*x) > tolerance else []
         if hypot(*weights) > MAX_ORTHOGONALITY_ERROR * hypot(*x):
             x = [t - dot(weights, column) for t, column in zip(x, columns)]
-        if hypot(*weights) > hypot(*x):  # So much cancelled that one pass is not enough.
+        if hypot(*weights) > hypot(*x) > tolerance:  # So much cancelled that it takes another pass.
             x = orthogonalize_vector(x, basis)
         previous, beta = q, hypot(*x)
-        if beta > EPS:
+        if beta < min_coupling:
+            return d, e, basis
+        if beta > tolerance:
             q = [t / beta for t in x]
         else:  # The rows span an invariant subspace, as for a repeated value. Begin another.
             q, beta = complete_orthonormal_basis(basis, len(a), len(basis) + 1)[-1], 0.0

@@ -1,8 +1,8 @@
 """The k leading eigenpairs of a large positive semidefinite matrix, for any k up to its order.
 
 Idea: the tridiagonal form gives every eigenvalue, so a repeated one cannot be missed, and inverse
-iteration gives a basis V of k vectors. Both are accurate only relative to the largest
-value. But if V spans the leading eigenvectors, A V has the leading eigenvalues as its singular
+iteration gives a basis V of k vectors. Both are accurate only relative to the largest value. But if
+V is orthonormal and spans the leading eigenvectors, A V has the leading eigenvalues as its singular
 values. Its columns are nearly orthogonal, so one-sided Jacobi has little left to do, and if the
 product is exact each value is accurate relative to itself.
 """
@@ -11,7 +11,7 @@ from collections.abc import Callable
 from math import floor, frexp, ldexp, sqrt
 
 from ..core.compat import bit_length, dot, get_integer_ratio, hypot
-from ..core.floats import EPS
+from ..core.floats import EPS, PRECISION
 from ..core.types import IntegerRows, Matrix, Vector
 from ..exact.integers import IntegerMatrix
 from ..exact.products import compute_inner_products, find_max_bit_length
@@ -40,6 +40,9 @@ def solve_for_leading(
     """
     exponent = find_max_bit_length(a.numerators)
     scale = 1 << exponent
+    diagonal = sorted([row[i] for i, row in enumerate(a.numerators)], reverse=True)
+    if any(0 < x << PRECISION < scale for x in diagonal[:count]):
+        return None  # With variables in such different units, the reduction would be wasted.
     spectrum = _Spectrum([[x / scale for x in row] for row in a.numerators], count)
     values = spectrum.values
     count = spectrum.choose_basis_size(count, get_rank)
@@ -158,7 +161,8 @@ def _decompose_images(basis: Matrix, images: Matrix) -> tuple[Vector, Matrix]:
     """Return the squared singular values and left singular vectors of A on the span of V.
 
     One step replaces A V by A V (I + F). F + Fᵀ = I - VᵀV makes V orthonormal, and the rest of F
-    does at once all the Jacobi rotations whose angles are so small that their squares vanish.
+    does at once all the Jacobi rotations whose angles are so small that their squares vanish. Any
+    others are left to Jacobi sweeps.
     """
     count = len(images)
     squares = [dot(x, x) for x in images]

@@ -5,7 +5,7 @@ from ..core.conversion import convert_table
 from ..core.floats import scale_by_power_of_two
 from ..core.limits import check_matrix_order, check_table_shape
 from ..core.parameters import validate_flag
-from .conventions import apply_signs, get_leading_sign
+from .conventions import get_leading_sign
 from .golub_kahan import solve_by_golub_kahan
 from .scaling import scale_to_floats
 from .vectors import transpose_matrix
@@ -47,5 +47,8 @@ def svd(
     else:  # Decompose Aᵀ, whose columns are the rows of A.
         long_vectors, s, u = solve_by_golub_kahan(scaled, full, watch)
         vt = list(long_vectors)
-    apply_signs(u, vt, list(map(get_leading_sign, vt)))
+    for k, v in enumerate(vt):
+        if get_leading_sign(v) < 0:
+            for vector in u[k : k + 1] + [v]:  # A full vt may have more vectors than u.
+                vector[:] = [0 - x for x in vector]  # Unlike -x, this makes no -0.0.
     return transpose_matrix(u), [scale_by_power_of_two(x, exponent) for x in s], vt

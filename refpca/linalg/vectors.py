@@ -47,15 +47,20 @@ def multiply_matrices(a: Iterable[Sequence[float]], b: Iterable[Sequence[float]]
 
 def subtract_projections(v: Vector, basis: Matrix) -> Vector:
     """Return v less its projection on each vector of an orthonormal basis, in one pass."""
-    weights = [dot(q, v) for q in basis]
-    return [x - dot(weights, entries) for x, entries in zip(v, zip(*basis))] or v
+    for q in basis:
+        coefficient = dot(q, v)
+        v = [x - coefficient * y for x, y in zip(v, q)]
+    return v
 
 
 def orthogonalize_vector(v: Vector, basis: Matrix) -> Vector:
-    """Return the part of v that is orthogonal to an orthonormal basis."""
-    x = subtract_projections(v, basis)
-    # If much of v cancelled, a second pass removes the rounding errors of the first.
-    return x if 2 * dot(x, x) > dot(v, v) else subtract_projections(x, basis)
+    """Return the part of v that is orthogonal to an orthonormal basis, to working precision."""
+    for _ in range(2):  # If much of v cancels, a second pass removes the errors of the first.
+        weights = [dot(q, v) for q in basis]
+        v = [x - dot(weights, entries) for x, entries in zip(v, zip(*basis))] or v
+        if dot(v, v) > dot(weights, weights):
+            break
+    return v
 
 
 def complete_orthonormal_basis(

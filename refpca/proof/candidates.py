@@ -1,7 +1,6 @@
 """Ever more precise guesses at the eigenvectors. Not trusted: `bounds` checks each guess."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from math import isqrt
 
 from ..core.compat import dot
@@ -19,12 +18,7 @@ FIRST_STEP_BITS = 90  # A Newton step from floats gets about this many right, at
 MIN_GRADING_BITS = 20  # A diagonal whose magnitudes span less than this counts as not graded.
 
 
-@dataclass(frozen=True)
-class Guess:
-    """Groups of eigenvectors, largest value first, in fixed point with `bits` fractional bits."""
-
-    groups: list[Group]
-    bits: int
+type Guess = tuple[Sequence[Group], int]  # Groups, largest value first, and their fractional bits.
 
 
 def generate_candidates(approximate_matrix: Callable[[int], Approximation]) -> Iterator[Guess]:
@@ -39,19 +33,17 @@ def generate_candidates(approximate_matrix: Callable[[int], Approximation]) -> I
     bits = FIRST_STEP_BITS + grading_bits // 2
     vectors = solve_in_floats(a, old_bits)
     min_bits = FIRST_STEP_BITS + grading_bits
-    is_first_step = True
+    solve = solve_in_floats
     while bits <= MAX_BITS:
         a = approximate_matrix(bits).matrix
-        step = take_newton_step(a, vectors, old_bits, bits)
-        is_separated = not any(subspace.projection for subspace in step.subspaces)
+        subspaces, correct_bits = take_newton_step(a, vectors, old_bits, bits)
+        is_separated = not any(subspace.projection for subspace in subspaces)
         if is_separated and bits + FLOAT_BITS // 2 > min_bits:  # Otherwise a proof would fail.
-            yield Guess([Group(s.value, s.vectors) for s in step.subspaces], bits)
-        # After the first step, a cluster solved in floats would lose what has been gained.
-        solve = solve_in_floats if is_first_step else solve_in_decimals
-        vectors = [x for s in step.subspaces for x in _diagonalize_cluster(s, bits, solve)]
-        is_first_step = False
+            yield subspaces, bits
+        vectors = [x for s in subspaces for x in _diagonalize_cluster(s, bits, solve)]
+        solve = solve_in_decimals  # From now on, floats would lose what has been gained.
         # The next step gains as many bits as are correct now. More precision would be wasted.
-        gain = min(step.correct_bits, bits) if is_separated and bits >= min_bits else FLOAT_BITS
+        gain = min(correct_bits, bits) if is_separated and bits >= min_bits else FLOAT_BITS
         old_bits = bits
         bits = max(bits + gain, bits + bits // 4, min_bits)
 
@@ -83,7 +75,7 @@ def guess_complement(known: IntegerRows, size: int, count: int, bits: int) -> In
     normals: IntegerRows = []
     for k, x in enumerate(known):
         for normal in normals:
-            x = _reflect_vector(x, normal, bits)
+            x = _subtract_projection(x, normal, bits, factor=2)
         normal = [0] * k + x[k:]
         length = isqrt(dot(normal, normal))
         normal[k] += length if normal[k] >= 0 else -length  # This sign avoids cancellation.
@@ -94,7 +86,7 @@ def guess_complement(known: IntegerRows, size: int, count: int, bits: int) -> In
         x = [0] * size
         x[index] = 1 << bits
         for normal in reversed(normals):
-            x = _reflect_vector(x, normal, bits)
+            x = _subtract_projection(x, normal, bits, factor=2)
         complement.append(x)
     return complement
 
@@ -114,10 +106,7 @@ def guess_complex_basis(vectors: IntegerRows, bits: int) -> IntegerRows:
     return basis
 
 
-def _reflect_vector(x: list[int], unit_normal: list[int], bits: int) -> list[int]:
-    return _subtract_projection(x, unit_normal, bits, factor=2)
-
-
 def _subtract_projection(x: list[int], unit: list[int], bits: int, factor: int = 1) -> list[int]:
+    """Return x less `factor` times its projection on a unit vector. A factor of 2 reflects it."""
     weight = factor * dot(x, unit) >> bits
     return [t - (weight * u >> bits) for t, u in zip(x, unit)]

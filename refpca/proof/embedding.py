@@ -61,6 +61,7 @@ def extract_complex_proof(proof: Proof, tolerance: Fraction) -> ComplexProof:
     bits = proof.bits + extra_bits
     size = max(map(len, vectors + right_vectors))
     return ComplexProof(
+        b=proof.b,
         bounds=proof.bounds[::2],
         multiplicities=[count // 2 for count in proof.multiplicities[::2]],
         vectors=vectors,

@@ -36,10 +36,10 @@ def _solve_by_inverse_iteration(a: Matrix) -> Matrix | None:
     """Return the eigenvectors, or None for QR to find: if `a` is small or has close values."""
     if len(a) < MIN_INVERSE_ITERATION_ORDER:
         return None
-    d, e, q = run_lanczos(a)
+    d, e, q = run_lanczos(a, min_coupling=MIN_RELATIVE_GAP)
     values = compute_tridiagonal_eigenvalues(d, e)
     min_gap = MIN_RELATIVE_GAP * max(map(abs, values))
-    if any(upper - lower <= min_gap for upper, lower in pairwise(values)):
+    if len(q) < len(a) or any(upper - lower <= min_gap for upper, lower in pairwise(values)):
         return None
     return multiply_matrices(find_eigenvectors(d, e, values), q)
 

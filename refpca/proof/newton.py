@@ -15,6 +15,7 @@ from ..core.compat import dot
 from ..core.types import IntegerRows
 from ..exact.products import compute_gram_matrix, compute_inner_products, find_max_bit_length
 from ..linalg.vectors import transpose_matrix
+from .bounds import Group
 
 # A gap is resolved if it is 2^SEPARATION_BITS times what perturbs it: half the bits of a float.
 SEPARATION_BITS = 26
@@ -22,27 +23,22 @@ GUARD_BITS = 4  # Kept beyond the required precision when an operand is truncate
 
 
 @dataclass(frozen=True)
-class ClusterBasis:
+class ClusterBasis(Group):
     """The orthonormal vectors X of a cluster of eigenvalues near `value`, all times 2^bits.
 
     `projection` is a multiple of X (A - value·I) Xᵀ, or None if that is too small to resolve.
     """
 
-    value: int
-    vectors: IntegerRows
     projection: IntegerRows | None
 
 
-@dataclass(frozen=True)
-class NewtonStep:
-    """The improved `subspaces`, largest value first, and an estimate of their correct bits."""
+def take_newton_step(
+    a: IntegerRows, vectors: IntegerRows, old_bits: int, bits: int
+) -> tuple[list[ClusterBasis], int]:
+    """Improve the n eigenvectors of symmetric a, from the precision `old_bits` to `bits`.
 
-    subspaces: list[ClusterBasis]
-    correct_bits: int
-
-
-def take_newton_step(a: IntegerRows, vectors: IntegerRows, old_bits: int, bits: int) -> NewtonStep:
-    """Return the eigenvectors of symmetric a times 2^bits, from n worse ones times 2^old_bits."""
+    Return their clusters, largest value first, and an estimate of the number of correct bits.
+    """
     values, couplings, dropped_bits = _compute_couplings(a, vectors, old_bits, bits)
     corrections = [
         [(c << bits) // (value - other or 1) for c, other in zip(row, values)]
@@ -85,7 +81,7 @@ def take_newton_step(a: IntegerRows, vectors: IntegerRows, old_bits: int, bits: 
         cluster_vectors = [vectors[i] for i in cluster]
         value = center << dropped_bits
         subspaces.append(ClusterBasis(value, cluster_vectors, None if is_zero else projection))
-    return NewtonStep(subspaces, 2 * (bits - find_max_bit_length(corrections)))
+    return subspaces, 2 * (bits - find_max_bit_length(corrections))
 
 
 def _compute_couplings(

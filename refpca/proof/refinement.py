@@ -11,6 +11,7 @@ from ..core.errors import ConvergenceError
 from ..core.types import IntegerRows, Matrix
 from ..linalg.conventions import get_leading_sign
 from .bounds import (
+    Approximation,
     BoundedVectors,
     Cluster,
     Group,
@@ -33,6 +34,7 @@ class Proof:
     """A proved eigendecomposition of B, with one entry for each eigenvalue, largest first.
 
     Attributes:
+        b: B, as precisely as the proof needed it.
         bounds: an interval around each eigenvalue, on which each requested rounding is constant.
         multiplicities: how many eigenvalues equal each one.
         vectors: the eigenvectors. An integer vector x stands for x / 2^bits.
@@ -40,6 +42,7 @@ class Proof:
         error: no vector is further than this from its counterpart in a true decomposition.
     """
 
+    b: Approximation
     bounds: list[tuple[Fraction, Fraction]]
     multiplicities: list[int]
     vectors: IntegerRows
@@ -108,10 +111,9 @@ def prove_eigenpairs(
     """
     tolerance = roundings[0].tolerance
     approximate_matrix = cache(problem.approximate_matrix)
-    for candidate in generate_candidates(approximate_matrix):
-        bits = candidate.bits
+    for candidates, bits in generate_candidates(approximate_matrix):
         b = approximate_matrix(bits)
-        groups = [Group(g.value, _pair_vectors(g.vectors, problem, bits)) for g in candidate.groups]
+        groups = [Group(g.value, _pair_vectors(g.vectors, problem, bits)) for g in candidates]
         clusters = enclose_eigenvalues(b, groups, bits)
         if not clusters or max(cluster.error for cluster in clusters) > tolerance:
             continue
@@ -126,7 +128,7 @@ def prove_eigenpairs(
             right = _complete_basis(right, problem, len(data[0]), right_count, bits)
             if right.error > tolerance:
                 continue
-        return _assemble_proof(clusters, right, bits)
+        return _assemble_proof(b, clusters, right, bits)
     raise ConvergenceError("the refinement of the proof", f"MAX_BITS={MAX_BITS} bits")
 
 
@@ -168,9 +170,7 @@ def _decide_cluster(
             boundary = rounding.compute_boundary(below, above)
             is_narrow = (high - low) * BOUNDARY_TEST_MARGIN < abs(boundary) * rounding.tolerance
             return _narrow_cluster(cluster, problem, boundary) if is_narrow else None
-    if not _is_simple(
-        cluster, problem
-    ):  # Most repeated values are rational, and then one of these.
+    if not _is_simple(cluster, problem):  # Most repeated values are rational, and one of these.
         midpoint = (low + high) / 2
         for d in 1, denominator:
             if narrowed := _narrow_cluster(cluster, problem, Fraction(round(midpoint * d), d)):
@@ -207,14 +207,11 @@ def _complete_basis(
     return BoundedVectors(known.vectors + complement, max(known.error, error))
 
 
-def _assemble_proof(clusters: list[Cluster], right: BoundedVectors, bits: int) -> Proof:
-    bounds = []
-    multiplicities = []
-    vectors = []
-    for cluster in clusters:
-        multiplicity = len(cluster.vectors)
-        bounds += [(cluster.low, cluster.high)] * multiplicity
-        multiplicities += [multiplicity] * multiplicity
-        vectors += cluster.vectors
+def _assemble_proof(
+    b: Approximation, clusters: list[Cluster], right: BoundedVectors, bits: int
+) -> Proof:
+    bounds = [(cluster.low, cluster.high) for cluster in clusters for _ in cluster.vectors]
+    multiplicities = [len(cluster.vectors) for cluster in clusters for _ in cluster.vectors]
+    vectors = [x for cluster in clusters for x in cluster.vectors]
     error = max(right.error, *(cluster.error for cluster in clusters))
-    return Proof(bounds, multiplicities, vectors, right.vectors, error, bits)
+    return Proof(b, bounds, multiplicities, vectors, right.vectors, error, bits)

@@ -33,9 +33,8 @@ def limit_candidates(monkeypatch, corrupt_group=lambda group, bits: group):
     """Make the search stop after four candidates, with each group passed to `corrupt_group`."""
 
     def generate_candidates(approximate_matrix):
-        for candidate in islice(candidates.generate_candidates(approximate_matrix), 4):
-            groups = [corrupt_group(group, candidate.bits) for group in candidate.groups]
-            yield candidates.Guess(groups, candidate.bits)
+        for groups, bits in islice(candidates.generate_candidates(approximate_matrix), 4):
+            yield [corrupt_group(group, bits) for group in groups], bits
 
     monkeypatch.setattr(refinement, "generate_candidates", generate_candidates)
 

@@ -15,7 +15,7 @@ from ...exact.rounding import round_ratio, shift_ratio
 from ...linalg.conventions import normalize_vector
 from ...linalg.eigenpairs import Eigenpairs
 from ...linalg.leading import solve_for_leading
-from ...linalg.vectors import multiply_matrices, subtract_projections, transpose_matrix
+from ...linalg.vectors import multiply_matrices, orthogonalize_vector, transpose_matrix
 from ...stats.scatter import Scatter
 
 # An entry of the root-mean-square size keeps ENTRY_BITS. So truncation changes λ by a relative
@@ -34,21 +34,20 @@ def solve_rounded_table(scatter: Scatter, count: int) -> Eigenpairs | None:
     trace = dot(scatter.diagonal, [f * f for f in factors])
     entry_count = len(columns) * len(columns[0])
     shift = max((bit_length(trace // entry_count) - 1) // 2 - ENTRY_BITS, 0)
-    rows = [[x * f >> shift for x, f in zip(row, factors)] for row in zip(*columns)]
-    gram = IntegerMatrix(compute_gram_matrix(rows), denominator)
-    del rows
+    rows = ([x * f >> shift for x, f in zip(row, factors)] for row in zip(*columns))
+    gram = IntegerMatrix(compute_gram_matrix(list(rows)), denominator)
     reduced = solve_for_leading(gram, count, lambda _: scatter.max_rank, MIN_TRACE_RATIO)
     if reduced is None:
         return None
     values = [shift_ratio(value, 2 * shift) for value in reduced.values]
-    ratios = [round_ratio(n * denominator, d * trace) for n, d in values]
+    ratios = [round_ratio(n * denominator, d * trace) for n, d in values]  # λ / trace
     products = multiply_matrices(_round_columns(scatter, factors, shift), zip(*reduced.vectors))
     components: Matrix = []
     for x, ratio in zip(transpose_matrix(products), ratios):
         basis = components
         if MAX_ENTRY_RATIO * ratio * entry_count > 1:
             basis = [v for v, other in zip(components, ratios) if other > MAX_VALUE_RATIO * ratio]
-        components.append(normalize_vector(subtract_projections(x, basis)))
+        components.append(normalize_vector(orthogonalize_vector(x, basis)))
     return Eigenpairs(values, components)
 
 
