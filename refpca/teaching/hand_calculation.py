@@ -9,6 +9,7 @@ from math import hypot
 
 from .. import textbook
 from ..exact.berkowitz import charpoly
+from ..linalg.vectors import transpose_matrix
 from ..textbook import Rows
 
 BISECTION_COUNT = 100
@@ -79,7 +80,7 @@ class HandCalculation:
 
 
 def _is_symmetric(matrix: ExactRows) -> bool:
-    return matrix == [list(column) for column in zip(*matrix)]
+    return matrix == transpose_matrix(matrix)
 
 
 def _solve_for_eigenvector(matrix: ExactRows, value: Fraction, dropped: int) -> list[float]:

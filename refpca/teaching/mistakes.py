@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import chain, permutations
 from math import hypot
 
+from ..linalg.vectors import transpose_matrix
 from ..oracle.diagnosis.conventions import list_divisor_conventions, list_variance_conventions
 from .answer_sheet import Answer, WrittenNumber
 from .hand_calculation import ExactRows, HandCalculation
@@ -91,11 +92,7 @@ def _find_first_difference(
 
 def _split_vectors[T](step: str, rows: list[list[T]]) -> list[list[T]]:
     """Return the parts of a result that each have one sign: the scores' columns, or the rows."""
-    return _transpose_rows(rows) if step == "scores" else rows
-
-
-def _transpose_rows[T](rows: list[list[T]]) -> list[list[T]]:
-    return [list(column) for column in zip(*rows)]
+    return transpose_matrix(rows) if step == "scores" else rows
 
 
 def _align_sign(step: str, vector: list[Fraction], target: list[Fraction]) -> list[Fraction]:
@@ -132,7 +129,7 @@ def _generate_repairs(
         restored = [[x.apply_function(convention.restore) for x in row] for row in answer]
         yield convention.cause.removesuffix(" (see ddof)"), restored
     if step == "eigenvectors":
-        yield "the vectors are written as columns, not as rows", _transpose_rows(answer)
+        yield "the vectors are written as columns, not as rows", transpose_matrix(answer)
         yield "the vectors do not have length 1", list(map(_normalize_vector, answer))
         for order in permutations(answer):
             yield "the vectors are not in the order of the eigenvalues", list(order)
