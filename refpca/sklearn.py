@@ -86,7 +86,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         self.power_iteration_normalizer = power_iteration_normalizer
         self.random_state = random_state
 
-    def fit(self, X: TableLike, y: object = None, sample_weight: VectorLike = None) -> Self:
+    def fit(self, X: TableLike, y: object = None, sample_weight: VectorLike | None = None) -> Self:
         """Fit n x p rows, and return self. `sample_weight` holds n frequency weights."""
         validate_choice("svd_solver", self.svd_solver, SVD_SOLVERS)
         if len(shape := getattr(X, "shape", ())) == 2:
@@ -124,7 +124,9 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         rows = _open_rows(self._validate_table(X, reset=False))
         return numpy.array(probabilistic.compute_log_likelihoods(model, rows))
 
-    def score(self, X: TableLike, y: object = None, sample_weight: VectorLike = None) -> float:
+    def score(
+        self, X: TableLike, y: object = None, sample_weight: VectorLike | None = None
+    ) -> float:
         """Return the weighted mean of `score_samples`."""
         values = self.score_samples(X)
         if sample_weight is None:
@@ -230,7 +232,7 @@ def _check_unmasked(data: ArrayLike, name: str) -> None:
         raise MissingValueError(name, "a masked value is missing, not a finite number")
 
 
-def _validate_weights(sample_weight: VectorLike) -> ArrayLike:
+def _validate_weights(sample_weight: VectorLike | None) -> ArrayLike:
     if sample_weight is None:
         return None
     _check_unmasked(sample_weight, "sample_weight")

@@ -1,7 +1,7 @@
 """Matching labeled columns by name, so that their order never changes a result."""
 
 from .compat import TYPE_CHECKING
-from .containers import get_names as get_names
+from .containers import get_names
 from .errors import DataError
 
 if TYPE_CHECKING:

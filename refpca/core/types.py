@@ -9,8 +9,9 @@ from typing import IO, Any, SupportsComplex, SupportsFloat
 from .protocols import LazyFrame, Shaped
 
 # Users' data, in any container that `conversion` accepts. None marks a missing value.
-type VectorLike = Iterable[object] | Shaped | None  # Numbers or names, or an omitted argument.
-type TableLike = Iterable[Iterable[SupportsFloat | None] | Shaped] | Shaped | LazyFrame
+type VectorLike = Iterable[SupportsFloat | None] | Shaped
+type LabelsLike = Iterable[object] | Shaped | None  # Names or times. None omits them.
+type TableLike = Iterable[VectorLike] | Shaped | LazyFrame
 type ComplexTableLike = TableLike | Iterable[Iterable[SupportsComplex | SupportsFloat]]
 type FramesLike = TableLike | Iterable[TableLike] | Iterable[Iterable[TableLike]]
 type ArrayLike = Any  # Any of those, or a part of one, while it is being inspected.

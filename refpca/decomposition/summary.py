@@ -1,7 +1,7 @@
 """The summary of a fitted PCA, for a terminal or a notebook."""
 
 from ..core.compat import TYPE_CHECKING
-from ..core.labels import get_names
+from ..core.containers import get_names
 from ..reporting.document import Document
 from ..reporting.formatting import format_count, format_list, make_numbered_names
 from ..reporting.tables import add_variance_table, add_vector_tables

@@ -52,7 +52,7 @@ class Monitor:
         false_alarm_rate: float = 0.01,
         scale: bool = True,
         persistence: int = 1,
-        min_deviations: VectorLike = None,
+        min_deviations: VectorLike | None = None,
     ) -> None:
         self.n_components = validate_integer("n_components", n_components, 1)
         self.false_alarm_rate = validate_probability("false_alarm_rate", false_alarm_rate)

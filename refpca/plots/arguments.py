@@ -13,14 +13,14 @@ from ..core.containers import open_container
 from ..core.conversion import convert_series
 from ..core.errors import DataError, ParameterError
 from ..core.parameters import validate_indices
-from ..core.types import Label, Parameter, Vector, VectorLike
+from ..core.types import Label, LabelsLike, Parameter, Vector, VectorLike
 from ..decomposition.model import PCAModel
 from ..decomposition.pca.estimator import PCA
 from ..reporting.formatting import OVERLAP_NOTE, has_negative_share, make_numbered_names
 from .svg import Figure
 
 
-def convert_texts(texts: VectorLike, name: str, count: int) -> list[str]:
+def convert_texts(texts: LabelsLike, name: str, count: int) -> list[str]:
     """Return `count` names or labels as strings. A string stands for its characters."""
     container = open_container(list(texts) if isinstance(texts, str) else texts, name)
     if len(container.shape) > 1:
@@ -33,7 +33,7 @@ def convert_texts(texts: VectorLike, name: str, count: int) -> list[str]:
 
 
 def convert_names(
-    names: VectorLike,
+    names: LabelsLike,
     count: int,
     default_names: Sequence[Label] | None = None,
     prefix: str = "V",
@@ -54,7 +54,7 @@ def get_model(model: PCA | PCAModel) -> PCAModel:
     return model.model_ if isinstance(model, PCA) else model
 
 
-def convert_variable_names(model: PCAModel, names: VectorLike) -> list[str]:
+def convert_variable_names(model: PCAModel, names: LabelsLike) -> list[str]:
     """Return a name for each of the model's variables."""
     return convert_names(names, model.n_features_in_, model.standardization.labels)
 

@@ -7,7 +7,7 @@ from itertools import islice
 from ..core.arrays import ArrayStream, convert_array
 from ..core.errors import DataError, ParameterError
 from ..core.parameters import validate_integer
-from ..core.types import ArrayLike, Vector, VectorLike
+from ..core.types import ArrayLike, LabelsLike, Vector, VectorLike
 from ..decomposition.fields.eof import EOF
 from ..decomposition.fields.eof_model import EOFModel
 from ..decomposition.resampling.result import Bootstrap
@@ -22,8 +22,8 @@ from .times import format_frame_time, make_time_axis
 def patterns(
     eof: EOF | EOFModel,
     count: int = 4,
-    latitudes: VectorLike = None,
-    longitudes: VectorLike = None,
+    latitudes: VectorLike | None = None,
+    longitudes: VectorLike | None = None,
     *,
     maps: str | None = None,
     units: str | None = None,
@@ -81,10 +81,10 @@ def reconstruction(
     frames: ArrayLike,
     k: int | None = None,
     frame: int = 0,
-    latitudes: VectorLike = None,
-    longitudes: VectorLike = None,
+    latitudes: VectorLike | None = None,
+    longitudes: VectorLike | None = None,
     *,
-    times: VectorLike = None,
+    times: LabelsLike = None,
     units: str | None = None,
 ) -> Figure:
     """Draw one frame beside its reconstruction from k patterns, both less the mean.
@@ -118,7 +118,7 @@ def reconstruction(
 
 
 def amplitudes(
-    eof: EOF | EOFModel, count: int = 4, times: VectorLike = None, *, units: str | None = None
+    eof: EOF | EOFModel, count: int = 4, times: LabelsLike = None, *, units: str | None = None
 ) -> Figure:
     """Draw the amplitudes of the leading `count` patterns on one scale.
 

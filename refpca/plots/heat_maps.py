@@ -7,7 +7,7 @@ from math import floor, log10
 from ..core.conversion import convert_table
 from ..core.errors import ParameterError
 from ..core.limits import check_table_shape
-from ..core.types import Matrix, TableLike, VectorLike
+from ..core.types import LabelsLike, Matrix, TableLike
 from ..decomposition.mixtures.factorization import Factorization
 from ..decomposition.model import PCAModel
 from ..decomposition.pca.estimator import PCA
@@ -31,7 +31,7 @@ MAX_HEAT_MAP_VARIABLES = 100
 MAX_VECTORS = 10
 
 
-def loadings(model: PCA | PCAModel, names: VectorLike = None) -> Figure:
+def loadings(model: PCA | PCAModel, names: LabelsLike = None) -> Figure:
     """Draw the loadings before and after a rotation. Of an oblique one, the pattern is drawn.
 
     A model without a rotation is rotated by varimax. `names` are as for `biplot`.
@@ -51,8 +51,8 @@ def loadings(model: PCA | PCAModel, names: VectorLike = None) -> Figure:
 
 def draw_loading_heat_map(
     loadings: TableLike,
-    names: VectorLike = None,
-    factor_names: VectorLike = None,
+    names: LabelsLike = None,
+    factor_names: LabelsLike = None,
     *,
     title: str = "Loadings",
 ) -> Figure:
@@ -69,7 +69,7 @@ def draw_loading_heat_map(
     return _draw_vector_panels(str(title), [panel], variable_names, "loading")
 
 
-def factors(factorization: Factorization, names: VectorLike = None) -> Figure:
+def factors(factorization: Factorization, names: LabelsLike = None) -> Figure:
     """Draw the k x p factors of a factorization. `names` are those of the p variables."""
     if not isinstance(factorization, Factorization):
         raise ParameterError("factorization", "a factorization", type(factorization))

@@ -6,7 +6,7 @@ from math import ceil
 from ..core.arrays import convert_array
 from ..core.containers import open_container
 from ..core.errors import DataError, ParameterError
-from ..core.types import ArrayLike, Matrix, VectorLike
+from ..core.types import ArrayLike, LabelsLike, Matrix
 from ..decomposition.fields.bands import Decorrelation
 from .arguments import convert_names
 from .colors import GRAY_SCALE
@@ -20,7 +20,7 @@ MAX_SAMPLE_SIZE = 20_000  # The pixels from which that range is estimated.
 NO_DATA_COLOR = "#cc79a7"  # A gray would look like data.
 
 
-def bands(before: ArrayLike, decorrelation: Decorrelation, names: VectorLike = None) -> Figure:
+def bands(before: ArrayLike, decorrelation: Decorrelation, names: LabelsLike = None) -> Figure:
     """Draw the first 8 bands before and after decorrelation, each stretched for contrast.
 
     Args:

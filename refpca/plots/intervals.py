@@ -7,7 +7,7 @@ from math import isclose
 
 from ..core.errors import DataError, ParameterError
 from ..core.parameters import validate_indices
-from ..core.types import Vector, VectorLike
+from ..core.types import LabelsLike, Vector
 from ..decomposition.resampling.result import Bootstrap
 from ..reporting.formatting import format_list
 from .arguments import convert_names
@@ -26,7 +26,7 @@ ROW_HEIGHT = 17
 
 def draw_loading_intervals(
     bootstrap: Bootstrap,
-    names: VectorLike = None,
+    names: LabelsLike = None,
     *,
     order: Sequence[int] | None = None,
     title: str = "Loadings",

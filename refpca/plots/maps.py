@@ -34,8 +34,8 @@ class FieldSet:
     fields: dict[str, Vector]
     shape: tuple[int, ...]
     quantity: str
-    latitudes: VectorLike
-    longitudes: VectorLike
+    latitudes: VectorLike | None
+    longitudes: VectorLike | None
     flags: dict[str, list[bool]] = field(default_factory=dict)
     limit: float | None = None
 
@@ -101,14 +101,14 @@ class Coordinates:
         return 0
 
 
-def _convert_latitudes(latitudes: VectorLike, count: int) -> Coordinates:
+def _convert_latitudes(latitudes: VectorLike | None, count: int) -> Coordinates:
     """Return `count` latitudes, or row indices in place of None."""
     if latitudes is None:
         return Coordinates("row", range(count))
     return Coordinates("latitude", convert_floats(latitudes, "latitudes", count), "SN")
 
 
-def _convert_longitudes(longitudes: VectorLike, count: int) -> Coordinates:
+def _convert_longitudes(longitudes: VectorLike | None, count: int) -> Coordinates:
     """Return `count` longitudes, continued across the date line, or column indices for None."""
     if longitudes is None:
         return Coordinates("column", range(count))
@@ -197,6 +197,7 @@ def _draw_layers(figure: Figure, field_set: FieldSet) -> None:
 
 def _draw_stations(figure: Figure, field_set: FieldSet) -> None:
     """Draw each field as colored markers at the stations' positions."""
+    assert field_set.longitudes is not None
     y = _convert_latitudes(field_set.latitudes, field_set.shape[0])
     x = _convert_station_longitudes(field_set.longitudes, field_set.shape[0])
     x_interval, y_interval = enclose_values(x.values), enclose_values(y.values)

@@ -6,7 +6,7 @@ from math import inf
 
 from ..core.conversion import convert_series
 from ..core.parameters import validate_real
-from ..core.types import Vector, VectorLike
+from ..core.types import LabelsLike, Vector, VectorLike
 from ..decomposition.monitoring import ControlLimits
 from .annotations import Annotator
 from .arguments import convert_floats, convert_names
@@ -90,7 +90,7 @@ def draw_outlier_map(
 
 
 def draw_contributions(
-    values: VectorLike, names: VectorLike = None, title: str = "Contributions"
+    values: VectorLike, names: LabelsLike = None, title: str = "Contributions"
 ) -> Figure:
     """Draw the p variables' contributions to one row's statistic as bars, largest first.
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import isfinite, nan
 
 from ..core.limits import check_size_limit
-from ..core.types import VectorLike
+from ..core.types import LabelsLike
 from .arguments import convert_texts
 from .axes import Axes
 from .colors import BLUE, GRAY, ORDERED_SCALE, PALETTE, format_scale_color
@@ -31,7 +31,7 @@ class Labeling:
         has_groups: whether the labels divide the points into groups of more than one point.
     """
 
-    def __init__(self, count: int, labels: VectorLike = None, title: str | None = None) -> None:
+    def __init__(self, count: int, labels: LabelsLike = None, title: str | None = None) -> None:
         self.title = str(title or getattr(labels, "name", None) or "label")
         self.markers = [Marker(BLUE)] * count
         self.legend: dict[str, Marker] = {}

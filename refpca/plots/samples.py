@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..core.containers import open_container
 from ..core.conversion import convert_table
 from ..core.errors import DataError
-from ..core.types import TableLike, VectorLike
+from ..core.types import LabelsLike, TableLike, VectorLike
 from ..decomposition.model import PCAModel
 from ..decomposition.pca.estimator import PCA
 from ..reporting.formatting import make_numbered_names
@@ -41,8 +41,8 @@ MAX_CORRELATION = 1 - 1e-12  # Beyond it, points are collinear but for rounding 
 
 def principal_axes(
     rows: TableLike,
-    names: VectorLike = None,
-    labels: VectorLike = None,
+    names: LabelsLike = None,
+    labels: LabelsLike = None,
     *,
     legend_title: str | None = None,
 ) -> Figure:
@@ -71,12 +71,12 @@ def principal_axes(
 def scores(
     model: PCA | PCAModel,
     rows: TableLike,
-    labels: VectorLike = None,
+    labels: LabelsLike = None,
     components: Sequence[int] = (0, 1),
     *,
-    sample_names: VectorLike = None,
+    sample_names: LabelsLike = None,
     legend_title: str | None = None,
-    sample_weight: VectorLike = None,
+    sample_weight: VectorLike | None = None,
 ) -> Figure:
     """Draw the rows' scores on two components, and name the outlying samples.
 
@@ -97,13 +97,13 @@ def scores(
 def biplot(
     model: PCA | PCAModel,
     rows: TableLike,
-    labels: VectorLike = None,
-    names: VectorLike = None,
+    labels: LabelsLike = None,
+    names: LabelsLike = None,
     components: Sequence[int] = (0, 1),
     *,
-    sample_names: VectorLike = None,
+    sample_names: LabelsLike = None,
     legend_title: str | None = None,
-    sample_weight: VectorLike = None,
+    sample_weight: VectorLike | None = None,
 ) -> Figure:
     """Draw the scores, with an arrow along the loadings of each of at most 15 variables.
 
@@ -122,7 +122,7 @@ class ScorePlane:
     """
 
     def __init__(
-        self, model: PCAModel, rows: TableLike, components: Sequence[int], sample_names: VectorLike
+        self, model: PCAModel, rows: TableLike, components: Sequence[int], sample_names: LabelsLike
     ) -> None:
         self.model = model
         self.components = validate_index_pair("components", components, model.n_components_)
@@ -145,7 +145,9 @@ class ScorePlane:
         self.labeling = Labeling(count)
         self.clusters: list[tuple[str, NormalDistribution, Sequence[int]]] = []
 
-    def assign_labels(self, labels: VectorLike, title: str | None, weights: VectorLike) -> None:
+    def assign_labels(
+        self, labels: LabelsLike, title: str | None, weights: VectorLike | None
+    ) -> None:
         """Set the markers, and the distribution of each group or else that of the model."""
         model, count = self.model, len(self.points)
         self.labeling = Labeling(count, labels, title)
@@ -171,7 +173,7 @@ class ScorePlane:
         """Draw the samples alone."""
         return add_overlap_caption(self._draw_samples("Scores"), self.model)
 
-    def draw_biplot(self, names: VectorLike = None) -> Figure:
+    def draw_biplot(self, names: LabelsLike = None) -> Figure:
         """Draw the samples, with the longest loadings as arrows on a round scale."""
         variable_names = convert_variable_names(self.model, names)
         arrows = list(zip(*(self.model.loadings_[k] for k in self.components)))

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 
 from ..core.errors import DataError
-from ..core.types import ArrayLike, VectorLike
+from ..core.types import ArrayLike, LabelsLike
 from .arguments import convert_floats
 from .axes import Tick, compute_ticks, format_number
 from .curves import PANEL_WIDTH, HorizontalAxis, make_numeric_axis
@@ -27,7 +27,7 @@ CLOCK_LENGTHS = {"days": 0, "minutes": len("hh:mm"), "seconds": len("hh:mm:ss")}
 MIDNIGHT = {"hour": 0, "minute": 0, "second": 0, "microsecond": 0}
 
 
-def make_time_axis(times: VectorLike, count: int) -> HorizontalAxis:
+def make_time_axis(times: LabelsLike, count: int) -> HorizontalAxis:
     """Return the axis of `count` frames, at these numbers or dates, or else at their indices."""
     if times is None:
         return make_numeric_axis("frame", range(count))
@@ -45,7 +45,7 @@ def make_time_axis(times: VectorLike, count: int) -> HorizontalAxis:
     return HorizontalAxis(label, [(date - first).total_seconds() for date in values], ticks)
 
 
-def format_frame_time(times: VectorLike, count: int, index: int) -> str:
+def format_frame_time(times: LabelsLike, count: int, index: int) -> str:
     """Return the time of one frame. A date has a time of day unless all are at midnight."""
     values = _convert_times(times, count)
     if isinstance(values[0], float):

@@ -3,7 +3,7 @@
 from math import sqrt
 
 from ..core.conversion import convert_table
-from ..core.types import TableLike, VectorLike
+from ..core.types import LabelsLike, TableLike
 from ..decomposition.mixtures.end_members import ternary as project_compositions
 from ..reporting.formatting import make_numbered_names
 from .annotations import Annotator
@@ -27,8 +27,8 @@ TICK_LAYOUTS: list[tuple[float, float, Anchor]] = [
 def ternary(
     samples: TableLike,
     end_members: TableLike | None = None,
-    names: VectorLike = None,
-    labels: VectorLike = None,
+    names: LabelsLike = None,
+    labels: LabelsLike = None,
     *,
     legend_title: str | None = None,
 ) -> Figure:

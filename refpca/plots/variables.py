@@ -8,7 +8,7 @@ from ..core.errors import DataError
 from ..core.floats import check_overflow
 from ..core.limits import check_table_shape
 from ..core.parameters import validate_flag, validate_indices
-from ..core.types import Matrix, TableLike, VectorLike
+from ..core.types import LabelsLike, Matrix, TableLike
 from ..decomposition.model import PCAModel
 from ..decomposition.pca.estimator import PCA
 from ..linalg.givens import rotate_vectors
@@ -40,7 +40,7 @@ DEFAULT_CURVE_COUNT = 4
 
 
 def draw_correlation_circle(
-    model: PCA | PCAModel, names: VectorLike = None, components: Sequence[int] = (0, 1)
+    model: PCA | PCAModel, names: LabelsLike = None, components: Sequence[int] = (0, 1)
 ) -> Figure:
     """Draw each variable at its correlations with the scores of two components.
 
@@ -71,7 +71,7 @@ def draw_correlation_circle(
 
 
 def draw_loading_curves(
-    model: PCA | PCAModel, names: VectorLike = None, components: Sequence[int] | None = None
+    model: PCA | PCAModel, names: LabelsLike = None, components: Sequence[int] | None = None
 ) -> Figure:
     """Draw each component's loadings as a curve over the variables, as suits a spectrum.
 

@@ -13,7 +13,7 @@ from ..core.conversion import Table, convert_table
 from ..core.errors import DataError, ParameterError
 from ..core.limits import check_charpoly_order, check_size_limit
 from ..core.parameters import validate_choice, validate_ddof, validate_flag, validate_integer
-from ..core.types import FramesLike, Matrix, TableLike, VectorLike
+from ..core.types import FramesLike, LabelsLike, Matrix, TableLike
 from ..decomposition.pca.covariance_input import convert_covariance_matrix
 from ..plots.arguments import convert_names
 from ..reporting.document import Document
@@ -36,7 +36,7 @@ def explain(
     *,
     analysis: str = "pca",
     covariance: bool = False,
-    names: VectorLike = None,
+    names: LabelsLike = None,
     n_components: int | None = None,
     center: bool = True,
     scale: bool = False,

@@ -25,6 +25,7 @@ pca.fit(numpy.eye(2), sample_weight=numpy.ones(2)).fit([numpy.ones(2)]).fit(zip(
 pca.fit(pandas.DataFrame(rows)).fit(polars.DataFrame(rows)).fit(polars.LazyFrame(rows))
 eof = refpca.EOF().fit(rows).fit([[[1, None]]]).fit([[rows]]).fit(numpy.ones((2, 2, 2)))
 factors = refpca.FactorAnalysis(1).fit(rows)
+refpca.covariance([1, Fraction(1, 3)], numpy.ones(2))
 
 assert_type(pca.components_, list[list[float]])
 assert_type(pca.bounds_, list[tuple[Fraction, Fraction]] | None)
@@ -40,6 +41,9 @@ pca.fit([["1", "2"]])  # type: ignore[list-item]
 eof.fit("field.nc")  # type: ignore[arg-type]
 factors.fit("table.csv")  # type: ignore[arg-type]
 refpca.covariance_matrix("table.csv")  # type: ignore[arg-type]
+refpca.mean("123")  # type: ignore[arg-type]
+refpca.variance(None)  # type: ignore[arg-type]
+pca.fit(rows, sample_weight="weight")  # type: ignore[arg-type]
 pca.patterns_  # type: ignore[attr-defined]
 """
 

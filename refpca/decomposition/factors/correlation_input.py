@@ -81,7 +81,7 @@ class Correlations:
         return format_list([repr(labels[j]) if labels else j for j in indices])
 
 
-def correlate_rows(rows: TableLike, sample_weight: VectorLike = None) -> Correlations:
+def correlate_rows(rows: TableLike, sample_weight: VectorLike | None = None) -> Correlations:
     """Return the correlations of n x p rows, which are read once."""
     moments = Moments()
     moments.extend(rows, sample_weight, check_shape=check_variable_count)
@@ -89,7 +89,10 @@ def correlate_rows(rows: TableLike, sample_weight: VectorLike = None) -> Correla
 
 
 def convert_correlation_matrix(
-    matrix: TableLike, n_samples: int | None, mean: VectorLike = None, std: VectorLike = None
+    matrix: TableLike,
+    n_samples: int | None,
+    mean: VectorLike | None = None,
+    std: VectorLike | None = None,
 ) -> Correlations:
     """Return the correlations of a covariance or correlation matrix, as `PCA.fit_covariance`."""
     scatter = convert_covariance_matrix(

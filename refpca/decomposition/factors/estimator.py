@@ -53,7 +53,9 @@ class FactorAnalysis(Estimator):
         self.n_factors = n_factors
         self.method = method
 
-    def fit(self, rows: TableLike, y: object = None, sample_weight: VectorLike = None) -> Self:
+    def fit(
+        self, rows: TableLike, y: object = None, sample_weight: VectorLike | None = None
+    ) -> Self:
         """Fit n x p rows, with optional frequency weights, and return self. `y` is ignored.
 
         Raises:
@@ -76,9 +78,9 @@ class FactorAnalysis(Estimator):
     def fit_covariance(
         self,
         matrix: TableLike,
-        mean: VectorLike = None,
+        mean: VectorLike | None = None,
         n_samples: int | None = None,
-        std: VectorLike = None,
+        std: VectorLike | None = None,
     ) -> Self:
         """Fit a p x p covariance or correlation matrix, and return self. Errors are as in `fit`.
 

@@ -34,7 +34,7 @@ from ..results import (
 def check_covariance(
     rows: TableLike,
     matrix: TableLike,
-    mean: VectorLike = None,
+    mean: VectorLike | None = None,
     ddof: int = 1,
     scale: bool = False,
     *,

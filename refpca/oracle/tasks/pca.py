@@ -34,7 +34,7 @@ def check_pca(
     variances: VectorLike,
     components: TableLike | None = None,
     *,
-    mean: VectorLike = None,
+    mean: VectorLike | None = None,
     scores: TableLike | None = None,
     center: bool = True,
     scale: bool = False,
