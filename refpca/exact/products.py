@@ -4,6 +4,8 @@ Idea: pack several vectors into one vector of long integers, as digits that are 
 inner product. One multiplication then does the work of several, with less interpreter overhead.
 """
 
+from math import ceil
+
 from ..core.compat import MICROPYTHON, TYPE_CHECKING, bit_length, dot
 from .integers import mirror_lower_triangle
 
@@ -61,7 +63,8 @@ def _compute_packed_products(left: Vectors, right: Vectors, lower: bool) -> Inte
 
 def _multiply_by_groups(left: Vectors, right: Vectors, digit_bits: int, lower: bool) -> IntegerRows:
     """Return the products, with the vectors of `right` packed in groups."""
-    group_size = max(1, min(MAX_PACKED_VECTORS, MAX_PACKED_BITS // digit_bits))
+    max_group_size = max(1, min(MAX_PACKED_VECTORS, MAX_PACKED_BITS // digit_bits))
+    group_size = ceil(len(right) / ceil(len(right) / max_group_size))  # Groups of similar size.
     products: IntegerRows = [[] for _ in left]
     for start in range(0, len(right), group_size):
         group = right[start : start + group_size]

@@ -81,6 +81,13 @@ class Workload(NamedTuple):
     min_ratio: float = 0
 
 
+TALL_SHAPES = [(100, 50), (1000, 50), (200, 100), (400, 200)]
+WIDE_SHAPES = [(50, 100), (50, 500), (100, 200), (200, 400)]
+FACTOR_STRENGTHS = {
+    "noise": [],
+    "six factors": [32, 16, 8, 4, 2, 1],
+    "ill-conditioned": [10_000, 1000, 100, 10],
+}
 SPEEDUP_WORKLOADS = [
     Workload(
         f"{m} x {n}, {kind}",
@@ -88,8 +95,9 @@ SPEEDUP_WORKLOADS = [
         ["refpca.PCA().fit(x)", "refpca.PCA(scale=True).fit(x)"],
         2.5 if m > n else 2,
     )
-    for m, n in [(100, 50), (200, 100), (400, 200), (50, 100), (100, 200), (200, 400)]
-    for kind, strengths in [("noise", []), ("six factors", [32, 16, 8, 4, 2, 1])]
+    for m, n in TALL_SHAPES + WIDE_SHAPES
+    for kind, strengths in FACTOR_STRENGTHS.items()
+    if kind != "ill-conditioned" or (m, n) == (50, 500)
 ]
 SPEEDUP_WORKLOADS.append(
     Workload(
