@@ -5,7 +5,7 @@ __lazy_modules__ = ["typing"]
 from ..core.compat import TYPE_CHECKING, dot, hypot
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+    from collections.abc import Iterable, Sequence
     from typing import Any
 
     from ..core.types import Matrix, Vector
@@ -63,22 +63,17 @@ def orthogonalize_vector(v: Vector, basis: Matrix) -> Vector:
     return v
 
 
-def complete_orthonormal_basis(
-    basis: Matrix, size: int, count: int, norm: Callable[..., float] = hypot
-) -> Matrix:
+def complete_orthonormal_basis(basis: Matrix, size: int, count: int) -> Matrix:
     """Extend orthonormal vectors of `size` entries to `count` of them, by Gram-Schmidt.
 
     Each new vector starts from the coordinate vector with the shortest projection on the basis.
-    With a suitable `norm`, the entries may be Decimals.
     """
     basis = basis[:]
-    if len(basis) >= count:
-        return basis
     squared_projections = [dot(x, x) for x in zip(*basis)] or [0] * size
     while len(basis) < count:
         index = squared_projections.index(min(squared_projections))
-        v = orthogonalize_vector(make_coordinate_vector(size, index, one=1), basis)
-        length = norm(*v)
+        v = orthogonalize_vector(make_coordinate_vector(size, index), basis)
+        length = hypot(*v)
         basis.append([x / length for x in v])
         squared_projections = [s + x * x for s, x in zip(squared_projections, basis[-1])]
     return basis
