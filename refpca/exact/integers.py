@@ -76,5 +76,5 @@ def convert_to_integer_matrix(rows: NumberRows) -> IntegerMatrix:
 
 
 def mirror_lower_triangle(lower: list[list[Any]]) -> list[list[Any]]:
-    """Return the symmetric matrix whose row i starts with the i + 1 entries of lower[i]."""
-    return [row + [below[i] for below in lower[i + 1 :]] for i, row in enumerate(lower)]
+    """Return the symmetric matrix whose row i starts with the first i + 1 entries of lower[i]."""
+    return [row[:i] + [below[i] for below in lower[i:]] for i, row in enumerate(lower)]

@@ -13,7 +13,7 @@ from math import floor, frexp, ldexp, sqrt
 from ..core.compat import bit_length, dot, get_integer_ratio, hypot
 from ..core.floats import EPS, PRECISION
 from ..core.types import IntegerRows, Matrix, Vector
-from ..exact.integers import IntegerMatrix
+from ..exact.integers import IntegerMatrix, mirror_lower_triangle
 from ..exact.products import compute_inner_products, find_max_bit_length
 from .conventions import argsort_descending, normalize_vector
 from .eigenpairs import VECTOR_BITS, Eigenpairs
@@ -38,18 +38,19 @@ def solve_for_leading(
 
     The result is also None if a value that it needs is below `min_trace_ratio` times the trace.
     """
-    exponent = find_max_bit_length(a.numerators)
+    rows = mirror_lower_triangle(a.numerators)
+    exponent = find_max_bit_length(rows)
     scale = 1 << exponent
-    diagonal = sorted([row[i] for i, row in enumerate(a.numerators)], reverse=True)
+    diagonal = sorted([row[i] for i, row in enumerate(rows)], reverse=True)
     if any(0 < x << PRECISION < scale for x in diagonal[:count]):
         return None  # With variables in such different units, the reduction would be wasted.
-    spectrum = _Spectrum([[x / scale for x in row] for row in a.numerators], count)
+    spectrum = _Spectrum([[x / scale for x in row] for row in rows], count)
     values = spectrum.values
     count = spectrum.choose_basis_size(count, get_rank)
     if not count or values[count - 1] < min_trace_ratio * sum(values):
         return None
     cancelled_bits = frexp(values[0] / values[count - 1])[1]
-    matrix = _FixedPointMatrix(a.numerators, exponent, VECTOR_BITS + cancelled_bits)
+    matrix = _FixedPointMatrix(rows, exponent, VECTOR_BITS + cancelled_bits)
     subspace = spectrum.find_subspace(count, matrix.multiply_vectors)
     if subspace is None:
         return None

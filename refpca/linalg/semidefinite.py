@@ -41,7 +41,7 @@ def solve_semidefinite(a: IntegerMatrix, count: int, get_rank: Callable[[int], i
     """Return the non-zero eigenvalues, and vectors for the first `count` of them or more.
 
     The values after the last vector are accurate relative to the largest, and may include zeros.
-    `get_rank` is as for `compute_cholesky_factor`.
+    The arguments are as for `compute_cholesky_factor`, so the lower triangle of A is enough.
     """
     if not MICROPYTHON and len(a.numerators) >= MIN_TRIDIAGONAL_ORDER:
         from .leading import solve_for_leading  # CPython only.

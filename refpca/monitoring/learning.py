@@ -58,7 +58,7 @@ def fit_scorer(
     if not MICROPYTHON and scatter.columns:
         eigenpairs = solve_wide_table(scatter, count)
     else:
-        eigenpairs = solve_semidefinite(scatter.build_matrix(), count, scatter.compute_rank)
+        eigenpairs = solve_semidefinite(scatter.build_triangle(), count, scatter.compute_rank)
     deviations = [round_sqrt_ratio(n, d) for n, d in eigenpairs.values[:count] if n > 0]
     components = [v for _, v in zip(deviations, eigenpairs.vectors)]
     standardization = build_standardization(scatter)

@@ -172,14 +172,19 @@ class Scatter:
         return factors, 1 << 2 * (bits + max_root_bits)
 
     @collect_garbage_early
-    def build_matrix(self, bits: int = ROOT_BITS) -> IntegerMatrix:
-        """Return the p x p matrix to decompose, as accurately as `compute_column_factors` says."""
+    def build_triangle(self, bits: int = ROOT_BITS) -> IntegerMatrix:
+        """Return the entries j ≤ i of the matrix to decompose, with `compute_column_factors`."""
         factors, denominator = self.compute_column_factors(bits)
         lower = [
             [s * fi * fj for s, fj in zip(row, factors)]
             for row, fi in zip(self.compute_lower_triangle(), factors)
         ]
-        return IntegerMatrix(mirror_lower_triangle(lower), denominator)
+        return IntegerMatrix(lower, denominator)
+
+    def build_matrix(self, bits: int = ROOT_BITS) -> IntegerMatrix:
+        """Return the whole p x p matrix to decompose."""
+        triangle = self.build_triangle(bits)
+        return IntegerMatrix(mirror_lower_triangle(triangle.numerators), triangle.denominator)
 
     def build_scaled_columns(self, bits: int = ROOT_BITS) -> tuple[IntegerRows, int]:
         """Return (columns, d) such that the matrix to decompose is their inner products over d."""

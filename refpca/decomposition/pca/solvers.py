@@ -32,7 +32,7 @@ def solve_by_default_route(scatter: Scatter, count: int) -> Eigenpairs:
 
         eigenpairs = solve_wide_table(scatter, count)
     else:
-        eigenpairs = solve_semidefinite(scatter.build_matrix(), count, scatter.compute_rank)
+        eigenpairs = solve_semidefinite(scatter.build_triangle(), count, scatter.compute_rank)
     values = (eigenpairs.values + [(0, 1)] * scatter.component_count)[: scatter.component_count]
     if values[count - 1][0]:
         return Eigenpairs(values, eigenpairs.vectors)
