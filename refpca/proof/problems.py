@@ -120,7 +120,7 @@ class CorrelationProblem(Eigenproblem):
 
     def build_similar_matrix(self) -> RationalMatrix:
         """Return D⁻¹ S. The row of a constant variable is zero, whatever it is divided by."""
-        s = mirror_lower_triangle(self.scatter.compute_lower_triangle())
+        s = mirror_lower_triangle(list(self.scatter.compute_lower_triangle()))
         return RationalMatrix(s, [d or 1 for d in self.scatter.diagonal])
 
 

@@ -37,7 +37,7 @@ from ..exact.rounding import round_ratio, round_sqrt_ratio
 from .sums import add_block, measure_steps, subtract_ddof
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
     from ..core.conversion import RowStream
     from ..core.types import IntegerRows, Label, Number, NumberRows, Ratio, Vector
@@ -134,8 +134,8 @@ class Scatter:
         if sample.row_count:  # Centered rows add up to zero, so one adds nothing to the rank.
             self.max_rank = min(self.max_rank, sample.row_count - sample.center)
 
-    def compute_lower_triangle(self) -> IntegerRows:
-        """Return S[i][j] for j ≤ i."""
+    def compute_lower_triangle(self) -> Iterable[list[int]]:
+        """Return the rows S[i][j] for j ≤ i. They may be computed one at a time, as they are read."""
         raise NotImplementedError
 
     def compute_variances(self) -> list[Ratio]:
@@ -196,7 +196,7 @@ class Scatter:
         """Return the exact number of non-zero eigenvalues, given a known lower bound on it."""
         if lower_bound == self.max_rank:
             return lower_bound
-        matrix = self.columns or mirror_lower_triangle(self.compute_lower_triangle())
+        matrix = self.columns or mirror_lower_triangle(list(self.compute_lower_triangle()))
         return compute_rank(matrix, self.max_rank)
 
     def estimate_autocorrelation(self) -> float:
@@ -250,11 +250,11 @@ class SumScatter(Scatter):
         sample = Sample(means, labels, center, distinct_count or sums.count, total_weight, ddof)
         super().__init__(sample, sums.denominators, divisor, scale, diagonal)
 
-    def compute_lower_triangle(self) -> IntegerRows:
+    def compute_lower_triangle(self) -> Iterable[list[int]]:
         if not self.sample.center:
             return self.sums.cross
         compute_entry = self.sums.compute_centered_product
-        return [[compute_entry(i, j) for j in range(i + 1)] for i in range(self.width)]
+        return ([compute_entry(i, j) for j in range(i + 1)] for i in range(self.width))
 
     def _measure_steps(self) -> tuple[Steps | None, Vector]:
         variances = [self.sums.compute_covariance(j, j, 0) for j in range(self.width)]
@@ -277,7 +277,7 @@ class ColumnScatter(Scatter):
         super().__init__(sample, denominators, divisor, scale, [dot(z, z) for z in columns])
         self.columns = columns
 
-    def compute_lower_triangle(self) -> IntegerRows:
+    def compute_lower_triangle(self) -> Iterable[list[int]]:
         return compute_inner_products(self.columns, self.columns, lower=True)
 
     def _measure_steps(self) -> tuple[Steps | None, Vector]:
@@ -338,5 +338,5 @@ class MatrixScatter(Scatter):
         super().__init__(sample, denominators, divisor, scale, [row[-1] for row in lower])
         self.lower = lower
 
-    def compute_lower_triangle(self) -> IntegerRows:
+    def compute_lower_triangle(self) -> Iterable[list[int]]:
         return self.lower

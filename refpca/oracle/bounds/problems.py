@@ -281,7 +281,7 @@ def build_covariance_problem(scatter: Scatter) -> Problem:
     if scatter.component_count < scatter.width:
         return WideCovarianceProblem(scatter)
     report_progress("covariance matrix")
-    lower = scatter.compute_lower_triangle()  # Computed once, for the matrix and for its proof.
+    lower = list(scatter.compute_lower_triangle())  # For the matrix and for its proof.
     summed = MatrixScatter(
         scatter.sample, scatter.denominators, scatter.divisor, scatter.scale, lower
     )
