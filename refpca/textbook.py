@@ -155,7 +155,7 @@ def solve_by_svd(z: Rows, divisor: int, watch: StepObserver = None) -> tuple[Vec
 
 
 def compute_shares(variances: Vector) -> Vector:
-    """Step 4: return each λ / total. A common k is the smallest whose shares add up to 90%."""
+    """Return λ / total for all p eigenvalues. In step 4, a common k is the least to reach 90%."""
     total = sum(variances)  # It equals the total variance of the p variables.
     return [max(variance, 0) / total for variance in variances]  # Rounding can make a λ negative.
 
@@ -230,11 +230,12 @@ def rotate_by_varimax(factors: Rows, angle_tolerance: float = 1e-12) -> Matrix:
     raise ConvergenceError("Varimax", f"MAX_SWEEPS={MAX_SWEEPS} sweeps")
 
 
-# ---- What the library adds. `refpca.PCA` takes the same steps, with 1 and 2 done exactly ----
+# ---- What the library adds. `refpca.PCA` takes the same steps, without these three faults ----
 
 __test__ = {  # doctest runs these examples.
     "offsets": """
         Far from the origin, the mean may fall between two floats, and step 1 then misses it.
+        The library does steps 1 and 2 in integers.
 
         >>> from refpca import PCA
         >>> rows = [[1e16], [1e16 + 2]]  # The mean is 1e16 + 1, and the variance is 2.
@@ -242,7 +243,8 @@ __test__ = {  # doctest runs these examples.
         ([4.0], [2.0])
     """,
     "graded data": """
-        Beside a much larger variance, a small one is lost when step 2 rounds Σ to floats.
+        Beside a much larger variance, a small one is lost when step 2 rounds Σ to floats. The
+        library keeps Σ in integers. Here the SVD, which never forms Σ, would do as well.
 
         >>> from refpca import PCA
         >>> rows = [[1, 1], [-1, -1], [1e-9, -1e-9], [-1e-9, 1e-9]]  # λ is 1 and 1e-18.

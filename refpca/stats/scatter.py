@@ -1,19 +1,18 @@
 """The covariance or correlation matrix that a PCA decomposes, held exactly.
 
-For the centered table Z, the *scatter* S = ZᵀZ is the covariance matrix before its division by
-n - ddof. It is held in one of three forms:
+For the centered table Z, the *scatter* ZᵀZ is the covariance matrix before its division by
+n - ddof. It is held as integers S, a multiple of it, in one of three forms:
 
-- `SumScatter`, for a tall table: n ZᵀZ = n XᵀX - t tᵀ, where t has the column totals of X. So Z is
-  never formed, and the rows can be discarded as they are read. In floats that difference cancels at
-  a large offset, but in integers nothing is lost.
-- `ColumnScatter`, for a wide table or an SVD: Z itself, since the p x p matrix is not needed.
+- `SumScatter`, for a tall table (n ≥ p): S = n ZᵀZ = n XᵀX - t tᵀ, where t has the column totals
+  of X. So Z is never formed, and the rows can be discarded as they are read. In floats that
+  difference cancels at a large offset, but in integers nothing is lost.
+- `ColumnScatter`, for a wide table or an SVD: n Z itself, since the p x p matrix is not needed.
 - `MatrixScatter`, for a matrix that is given.
 """
 
 __lazy_modules__ = ["refpca.exact.rank"]
 
 from ..core.compat import (
-    INFINITY,
     ROWS_PER_BLOCK,
     TYPE_CHECKING,
     bit_length,
@@ -34,24 +33,36 @@ from ..exact.integers import (
 from ..exact.products import compute_inner_products
 from ..exact.rank import compute_rank
 from ..exact.rounding import round_ratio, round_sqrt_ratio
-from .sums import add_block, measure_steps, subtract_ddof
+from .sums import add_block, measure_differences, subtract_ddof
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from ..core.conversion import RowStream
     from ..core.types import IntegerRows, Label, Number, NumberRows, Ratio, Vector
-    from .sums import Steps, Sums
+    from .sums import Differences, Sums
 
 ROOT_BITS = PRECISION + 27  # Of an irrational factor, such as 1/√variance: far beyond a float's.
-MIN_STEP_COUNT = 20  # Fewer steps cannot tell correlated rows from independent ones.
-MAX_STEP_COLUMNS = 128  # Of a wide table, the steps of at most this many columns are measured.
+
+# When rows count as too correlated in time for the formulas for control limits.
+STRONG_AUTOCORRELATION = 0.7
+AMPLE_COUNT = 1000  # So many independent rows determine a model, however slow the signals are.
+MIN_DIFFERENCE_COUNT = 20  # Fewer cannot tell correlated rows from independent ones.
+MAX_DIFFERENCE_COLUMNS = 128  # Of a wide table, at most this many columns are measured.
 
 
 def compute_scatter(
     stream: RowStream, center: bool, scale: bool, ddof: int, keep_rows: bool = False
 ) -> Scatter:
-    """Read a table once, and return its scatter. A tall one is summed, unless `keep_rows`."""
+    """Read a table once, and return its scatter. A tall one is summed, unless `keep_rows`.
+
+    `add_block` sums the rows and their products, and `Sums.compute_centered_product` centers those.
+
+    >>> from refpca.core.conversion import RowStream
+    >>> scatter = compute_scatter(RowStream([[1, 2], [2, 3], [6, 7]]), True, False, 1)
+    >>> list(scatter.compute_lower_triangle()), scatter.divisor  # Each covariance is 42 / 6.
+    ([[42], [42, 42]], 6)
+    """
     sums: Sums | None = None
     rows: NumberRows = []
     is_summed = False  # True from the row at which the table becomes tall.
@@ -135,7 +146,7 @@ class Scatter:
             self.max_rank = min(self.max_rank, sample.row_count - sample.center)
 
     def compute_lower_triangle(self) -> Iterable[list[int]]:
-        """Return the rows S[i][j] for j ≤ i. They may be computed one at a time, as they are read."""
+        """Return the rows S[i][j] for j ≤ i. They may be computed only as they are read."""
         raise NotImplementedError
 
     def compute_variances(self) -> list[Ratio]:
@@ -199,28 +210,30 @@ class Scatter:
         matrix = self.columns or mirror_lower_triangle(list(self.compute_lower_triangle()))
         return compute_rank(matrix, self.max_rank)
 
-    def estimate_autocorrelation(self) -> float:
-        """Return the lag-1 autocorrelation ρ of the rows, or 0 if it is unknown. CPython only.
+    def has_correlated_rows(self, row_count: float) -> bool:
+        """Return whether the rows are known to be too correlated in time. CPython only.
 
-        For a stationary variable, E step² = 2 (1 - ρ) variance. Each variable has the weight that
-        it has in the matrix to decompose.
+        With the lag-1 autocorrelation ρ, E difference² = 2 (1 - ρ) variance. Each variable has the
+        weight that it has in the matrix to decompose.
         """
+        if row_count <= MIN_DIFFERENCE_COUNT:
+            return False
         try:
-            steps, deviations = self._measure_steps()
+            differences, deviations = self._measure_differences()
         except OverflowError:
-            return 0.0
-        if not steps or steps[0] < MIN_STEP_COUNT:
-            return 0.0
-        step_count, norms = steps
+            return False
+        if not differences or differences[0] < MIN_DIFFERENCE_COUNT:
+            return False
+        count, norms = differences
         if self.scale:
             norms = [norm / deviation for norm, deviation in zip(norms, deviations) if deviation]
             deviations = [1.0] * len(norms)
-        ratio = hypot(*norms) / (hypot(*deviations) or 1.0)
-        is_resolved = 0 < ratio < INFINITY  # Else the rows are constant, at least as floats.
-        return 1 - ratio * ratio / (2 * step_count) if is_resolved else 0.0
+        ratio = hypot(*norms) / (hypot(*deviations) or 1.0)  # 0 if the rows are equal as floats.
+        rho = 1 - ratio * ratio / (2 * count) if ratio else 0.0
+        return rho > STRONG_AUTOCORRELATION and row_count * (1 - rho) / (1 + rho) < AMPLE_COUNT
 
-    def _measure_steps(self) -> tuple[Steps | None, Vector]:
-        """Return the steps if they are known, and the standard deviations in the same unit."""
+    def _measure_differences(self) -> tuple[Differences | None, Vector]:
+        """Return the differences if they are known, and the deviations in the same unit."""
         return None, []
 
 
@@ -256,9 +269,9 @@ class SumScatter(Scatter):
         compute_entry = self.sums.compute_centered_product
         return ([compute_entry(i, j) for j in range(i + 1)] for i in range(self.width))
 
-    def _measure_steps(self) -> tuple[Steps | None, Vector]:
+    def _measure_differences(self) -> tuple[Differences | None, Vector]:
         variances = [self.sums.compute_covariance(j, j, 0) for j in range(self.width)]
-        return self.sums.steps, [round_sqrt_ratio(*variance) for variance in variances]
+        return self.sums.differences, [round_sqrt_ratio(*variance) for variance in variances]
 
 
 class ColumnScatter(Scatter):
@@ -280,15 +293,15 @@ class ColumnScatter(Scatter):
     def compute_lower_triangle(self) -> Iterable[list[int]]:
         return compute_inner_products(self.columns, self.columns, lower=True)
 
-    def _measure_steps(self) -> tuple[Steps | None, Vector]:
+    def _measure_differences(self) -> tuple[Differences | None, Vector]:
         n = len(self.columns[0])
         if not self.is_exact or self.sample.row_count != n:  # The rows have weights.
             return None, []
-        indices = range(0, self.width, 1 + self.width // MAX_STEP_COLUMNS)
+        indices = range(0, self.width, 1 + self.width // MAX_DIFFERENCE_COLUMNS)
         columns = [[x / self.denominators[j] for x in self.columns[j]] for j in indices]
         means = [sum(z) / n for z in columns]
         norms = [hypot(*[x - mean for x in z]) for z, mean in zip(columns, means)]
-        return measure_steps(columns), [norm / n**0.5 for norm in norms]
+        return measure_differences(columns), [norm / n**0.5 for norm in norms]
 
 
 def compute_scatter_from_rows(

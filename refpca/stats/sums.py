@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
     from ..core.types import IntegerRows, Matrix, Number, NumberRows, Ratio, Vector
 
-    # Between successive rows: the number of steps, and √Σ step² of each column, in floats.
-    Steps = tuple[int, Vector]
+    # Between successive rows: their number, and √Σ difference² of each column, in floats.
+    Differences = tuple[int, Vector]
 
 WEIGHT_ROUNDING_BITS = 17  # A sum of single-precision weights is accurate to this many bits.
 MIN_BLOCK_ROWS = 6  # On CPython, fewer rows are added faster one at a time.
@@ -33,12 +33,12 @@ class Sums:
         count: Σ w.
         totals: totals[j] = Σ w x_j.
         cross: cross[i][j] = Σ w x_i x_j, for j ≤ i.
-        steps: those within the unweighted blocks, on CPython. They depend on the order of the
-            rows, so they enter no result, and are not saved.
+        differences: between the rows of each unweighted block, on CPython. They depend on the
+            order of the rows, so they enter no result, and are not saved.
     """
 
     weight_denominator = 1  # A pickle of unweighted sums may lack this attribute.
-    steps: Steps | None = None
+    differences: Differences | None = None
 
     def __init__(
         self,
@@ -150,13 +150,13 @@ def add_block(sums: Sums | None, rows: NumberRows) -> Sums:
     if not MICROPYTHON and len(rows) >= MIN_BLOCK_ROWS:
         columns = list(zip(*rows))
         block = compute_sums(columns)
-        block.steps = measure_steps(columns)
+        block.differences = measure_differences(columns)
         return add_sums(sums, block)
     total = add_row(sums, rows[0])
     for row in rows[1:]:
         total = add_row(total, row)
     if not MICROPYTHON and sums:
-        total.steps = sums.steps
+        total.differences = sums.differences
     return total
 
 
@@ -181,7 +181,7 @@ def add_sums(left: Sums | None, right: Sums, sign: int = 1) -> Sums:
     if left is None:
         return right
     if not MICROPYTHON:
-        steps = _merge_steps(left.steps, right.steps if sign > 0 else None)
+        differences = _merge_differences(left.differences, right.differences if sign > 0 else None)
     if left.denominators != right.denominators:
         pairs = zip(left.denominators, right.denominators)
         denominators = tuple(map(compute_common_denominator, pairs))
@@ -198,20 +198,20 @@ def add_sums(left: Sums | None, right: Sums, sign: int = 1) -> Sums:
     cross = list(map(combine_entries, left.cross, right.cross))
     result = Sums(f * left.count + g * right.count, left.denominators, totals, cross, common)
     if not MICROPYTHON:
-        result.steps = steps
+        result.differences = differences
     return result
 
 
-def measure_steps(columns: Sequence[Sequence[Number]]) -> Steps | None:
-    """Return the steps between successive rows, or None if a value is beyond the floats."""
+def measure_differences(columns: Sequence[Sequence[Number]]) -> Differences | None:
+    """Return the differences between successive rows, or None if a value is beyond the floats."""
     try:
         return len(columns[0]) - 1, [dist(column[1:], column[:-1]) for column in columns]
     except OverflowError:
         return None
 
 
-def _merge_steps(left: Steps | None, right: Steps | None) -> Steps | None:
-    """Return the steps of two runs of rows, of which either may be unknown."""
+def _merge_differences(left: Differences | None, right: Differences | None) -> Differences | None:
+    """Return the differences of two runs of rows, of which either may be unknown."""
     if left and right:
         return left[0] + right[0], list(map(hypot, left[1], right[1]))
     return left or right

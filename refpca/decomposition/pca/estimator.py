@@ -1,4 +1,4 @@
-"""Principal component analysis: the steps of refpca/textbook.py, made exact.
+"""Principal component analysis: the steps of refpca/textbook.py, with 1 and 2 done exactly.
 
 A table X has n samples as rows, and p variables as columns. PCA finds the orthogonal directions
 along which the samples vary most:
@@ -11,7 +11,8 @@ along which the samples vary most:
 
 Steps 1 and 2 are done together and in integers, so that no offset or scale loses a digit. For a
 tall table Z is not formed: ZᵀZ = XᵀX - n·mean·meanᵀ needs only sums over the rows. For a wide one Σ
-is not: the smaller Z Zᵀ has the same non-zero eigenvalues. docs/theory.md derives step 3.
+is not: the smaller Z Zᵀ has the same non-zero eigenvalues. Step 3 starts from those integers, so it
+keeps the digits of small variances: see `solvers`, and docs/theory.md.
 """
 
 __lazy_modules__ = [
@@ -35,7 +36,7 @@ from ...core.parameters import (
 from ...reporting.document import Document
 from ...reporting.formatting import format_count
 from ...stats.moments import Moments, build_moments
-from ...stats.scatter import MIN_STEP_COUNT, compute_scatter
+from ...stats.scatter import compute_scatter
 from ...stats.sums import round_count
 from ..axes import build_principal_axes, build_standardization
 from ..estimator import Estimator, forward_to_model
@@ -51,10 +52,6 @@ if TYPE_CHECKING:
     from ...stats.sums import Sums
 
 PARAMETER_NAMES = ("n_components", "center", "scale", "ddof", "whiten", "solver", "min_variance")
-
-# When rows count as too correlated in time for the formulas for control limits.
-STRONG_AUTOCORRELATION = 0.7
-AMPLE_COUNT = 1000  # So many independent rows determine a model, however slow the signals are.
 
 
 @forward_to_model(PCAModel)
@@ -107,7 +104,7 @@ class PCA(Estimator):
     def fit(
         self, rows: TableLike, y: object = None, sample_weight: VectorLike | None = None
     ) -> Self:
-        """Fit n x p rows, which are read once, and return self.
+        """Fit n x p rows, which are read once, or their `Moments`, and return self.
 
         Args:
             y: ignored. scikit-learn's pipelines pass it.
@@ -118,14 +115,15 @@ class PCA(Estimator):
             OverflowError: if a variance is too large for a float.
         """
         options = self._validate_options()
-        if sample_weight is not None or hasattr(type(rows), "copy_moments"):
+        is_moments = hasattr(type(rows), "copy_moments")  # `isinstance` would import their module.
+        if sample_weight is not None or is_moments:
             return self._fit_accumulated(rows, sample_weight, options)
         needs_rows = SOLVERS[options.solver].needs_rows
         stream = RowStream(rows, check_shape=options.check_shape)
         scatter = compute_scatter(  # Steps 1 and 2.
             stream, options.center, options.scale, options.ddof, needs_rows
         )
-        self._model = fit_pca_model(scatter, options)  # Steps 3 and 4. `transform` is step 5.
+        self._model = fit_pca_model(scatter, options)  # 3 and 4. Step 5 is `PCAModel.transform`.
         self._source = scatter.source
         self._moments = None
         return self
@@ -279,21 +277,19 @@ def fit_pca_model(scatter: Scatter, options: PCAOptions) -> PCAModel:
     """Return the model of a scatter: steps 3 and 4, which PCA, EOFs and bands share."""
     count = options.get_max_count(scatter.component_count)
     eigenpairs = SOLVERS[options.solver].solve(scatter, count)  # 3. Solve Σ v = λ v.
-    spectrum = scatter.compute_variance_ratios(eigenpairs.values)
+    ratios = scatter.compute_variance_ratios(eigenpairs.values)
 
     if options.target_ratio < 1 or options.min_variance is not None:
         count = select_component_count(
-            eigenpairs.values[:count], spectrum, options.target_ratio, options.min_variance
+            eigenpairs.values[:count], ratios, options.target_ratio, options.min_variance
         )
-    axes = build_principal_axes(scatter, eigenpairs, spectrum[:count])  # 4. Keep the k largest.
+    axes = build_principal_axes(scatter, eigenpairs, ratios[:count])  # 4. Keep the k largest.
 
     total_weight = scatter.sample.total_weight
     n_samples = round_count(total_weight) if total_weight else None
-    model = PCAModel(build_standardization(scatter), axes, spectrum, n_samples, options.whiten)
-    if not MICROPYTHON and n_samples and n_samples > MIN_STEP_COUNT:
-        rho = scatter.estimate_autocorrelation()
-        if rho > STRONG_AUTOCORRELATION and n_samples * (1 - rho) / (1 + rho) < AMPLE_COUNT:
-            model.training_kind = "autocorrelated"
+    model = PCAModel(build_standardization(scatter), axes, ratios, n_samples, options.whiten)
+    if not MICROPYTHON and n_samples and scatter.has_correlated_rows(n_samples):
+        model.training_kind = "autocorrelated"  # It matters only to the control limits.
     return model
 
 

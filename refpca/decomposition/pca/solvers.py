@@ -26,15 +26,21 @@ if TYPE_CHECKING:
 
 
 def solve_by_default_route(scatter: Scatter, count: int) -> Eigenpairs:
-    """The solver "auto": even a variance far below the largest keeps nearly all its digits."""
-    if scatter.columns:
+    """The solver "auto": even a variance far below the largest keeps nearly all its digits.
+
+    The textbook's Jacobi method, which is the solver "jacobi", first rounds Σ to floats. This one
+    factors Σ = L Lᵀ in integers, and rotates the columns of L: see linalg/semidefinite.py.
+    """
+    if scatter.columns:  # A wide table.
         from .wide_solver import solve_wide_table  # MicroPython has no lazy imports.
 
         eigenpairs = solve_wide_table(scatter, count)
     else:
         eigenpairs = solve_semidefinite(scatter.build_triangle(), count, scatter.compute_rank)
-    values = (eigenpairs.values + [(0, 1)] * scatter.component_count)[: scatter.component_count]
-    if values[count - 1][0]:
+    zero = 0, 1  # Each value is a ratio (numerator, denominator).
+    values = (eigenpairs.values + [zero] * scatter.component_count)[: scatter.component_count]
+    last_numerator, _ = values[count - 1]
+    if last_numerator:
         return Eigenpairs(values, eigenpairs.vectors)
     # Past the rank the variances are 0, and any further orthonormal vectors are components.
     return Eigenpairs(values, _complete_vectors(eigenpairs.vectors, scatter.width, count))
