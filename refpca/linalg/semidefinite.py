@@ -53,9 +53,13 @@ def solve_semidefinite(a: IntegerMatrix, count: int, get_rank: Callable[[int], i
 
 
 def _decompose_factor(factor: IntegerRows, exponent: int, count: int) -> Eigenpairs:
-    """Return the eigenvalues of L Lᵀ and `count` vectors. L has the columns factor·2^exponent."""
+    """Return the eigenvalues of L Lᵀ and `count` vectors. L has the columns factor·2^exponent.
+
+    `factor` is emptied, so that its integers and their floats are never all held at once.
+    """
     exponents = [bit_length(max(column)) for column in factor]
-    columns = [pack_floats([round_ratio(x, 1, -e) for x in c]) for c, e in zip(factor, exponents)]
+    exact_norms = [dot(column, column) for column in factor]
+    columns = [pack_floats([round_ratio(x, 1, -e) for x in factor.pop(0)]) for e in exponents]
     initial_norms = [dot(column, column) for column in columns]
     squared_norms = orthogonalize_columns(columns, exponents) if columns else []
 
@@ -64,7 +68,7 @@ def _decompose_factor(factor: IntegerRows, exponent: int, count: int) -> Eigenpa
     values = []
     for k, squared_norm in enumerate(squared_norms):
         if squared_norm == initial_norms[k]:
-            values.append(dot(factor[k], factor[k]))
+            values.append(exact_norms[k])
         else:
             numerator, denominator = get_integer_ratio(squared_norm)
             values.append((numerator << 2 * exponents[k]) // denominator)
@@ -111,7 +115,7 @@ def _factor_in_fixed_point(a: IntegerMatrix, exponent: int, min_pivot: int) -> C
     shift = max(-2 * exponent, 0)
     divisor = a.denominator << max(2 * exponent, 0)
     size = len(a.numerators)
-    rows: IntegerRows = [[] for _ in range(size)]
+    rows: IntegerRows = [[] for _ in range(size)]  # Those of L, until they become the pivot.
     unexplained = [(row[i] << shift) // divisor for i, row in enumerate(a.numerators)]
     active_indices = list(range(size))
     columns, pivots = [], []
@@ -121,13 +125,13 @@ def _factor_in_fixed_point(a: IntegerMatrix, exponent: int, min_pivot: int) -> C
             break
         active_indices.remove(j)
         pivots.append(j)
+        pivot_row, rows[j] = rows[j], []
         column = [0] * size
         column[j] = isqrt(unexplained[j])
         for i in active_indices:
             entry = (a.numerators[max(i, j)][min(i, j)] << shift) // divisor
-            column[i] = (entry - dot(rows[i], rows[j])) // column[j]
+            column[i] = (entry - dot(rows[i], pivot_row)) // column[j]
             unexplained[i] -= column[i] * column[i]
+            rows[i].append(column[i])
         columns.append(column)
-        for row, x in zip(rows, column):
-            row.append(x)
     return columns, pivots, exponent
