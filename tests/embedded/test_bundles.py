@@ -14,6 +14,7 @@ from types import ModuleType
 import pytest
 
 import refpca
+from refpca.core.containers import Container
 from refpca.embedded.bundler import generate_bundle
 from refpca.embedded.bundler.profiles import FULL, PROFILES
 from tests.platforms import exercise, workloads
@@ -21,7 +22,7 @@ from tests.platforms.assertions import assert_close
 from tests.platforms.boards import DOUBLE, ROOT, SINGLE, Board
 
 get_bundle_source = cache(generate_bundle)
-HEAP_KB = {"score": 32, "stream": 68, "full": 192}  # On the 32-bit port.
+HEAP_KB = {"score": 28, "stream": 66, "full": 192}  # On the 32-bit port.
 MODELS = {
     "plain": lambda rows: refpca.PCA().fit(rows),
     "scaled": lambda rows: refpca.PCA(3, scale=True).fit(rows),
@@ -259,6 +260,25 @@ def test_the_header_explains_each_numbered_error(rows, explanation):
         pca.partial_fit(rows)
     assert explanation in explain_error("stream", caught.value)
     assert pca.n_samples_ == 2
+
+
+@pytest.mark.parametrize("reading", [None, float("nan"), float("inf"), "2"])
+def test_score_bundle_explains_an_invalid_reading(working_directory, reading):
+    refpca.save(refpca.PCA().fit([[1, 2], [2, 5]]), "model.json")
+    with pytest.raises(ValueError) as caught:
+        import_bundle("score").load("model.json").transform([[1.0, reading]])
+    assert "not a finite number" in explain_error("score", caught.value)
+
+
+def test_stream_bundle_merges_checkpoints_only_if_their_columns_agree(working_directory):
+    for name in "ab", "ba":
+        refpca.save(refpca.Moments(Container([[1, 2], [3, 6]], (), (None, name))), name)
+    bundle = import_bundle("stream")
+    merged = bundle.load("ab") + bundle.load("ab") + bundle.Moments([[7, 9]])
+    pca = bundle.PCA().fit_moments(merged)
+    assert (pca.mean_, pca.feature_names_in_) == ([3, 5], ["a", "b"])
+    with pytest.raises(NotImplementedError, match="--profile full"):
+        merged + bundle.load("ba")
 
 
 def test_an_unfitted_pca_is_not_reported_as_an_absent_feature():
