@@ -9,7 +9,7 @@ __lazy_modules__ = ["refpca.core.labels", "refpca.core.scalars"]
 from math import isfinite
 
 from .compat import NAN, TYPE_CHECKING
-from .containers import SEQUENCE_TYPES, describe_type, open_container
+from .containers import SEQUENCE_TYPES, Container, describe_type, open_container
 from .errors import DataError, InfiniteValueError, MissingValueError
 from .labels import align_row, align_table, find_permutation
 from .limits import MAX_CELLS, MAX_COLUMNS, check_cell_count, check_size_limit
@@ -21,14 +21,14 @@ if TYPE_CHECKING:
     from .types import ArrayLike, Label, Number, NumberRows, ShapeCheck, TableLike, VectorLike
 
 
-class Table:
-    """Validated `rows` and their `shape`, with any column `labels` and `row_labels`."""
+class Table(Container):
+    """Validated `rows`, with any column `labels` and `row_labels`. It is valid input itself."""
 
     def __init__(
         self, rows: NumberRows, labels: list[Label] | None, row_labels: list[Label] | None = None
     ) -> None:
+        super().__init__(rows, (len(rows), len(rows[0])), (row_labels, labels))
         self.rows = rows
-        self.shape = len(rows), len(rows[0])
         self.labels = labels
         self.row_labels = row_labels
 

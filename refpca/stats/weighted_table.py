@@ -1,6 +1,5 @@
 """A table in memory with its frequency weights, for methods that read its rows many times."""
 
-from ..core.containers import Container
 from ..core.conversion import RowStream, Table, convert_table
 from ..core.limits import check_table_shape
 from ..core.types import Number, TableLike, VectorLike
@@ -14,7 +13,7 @@ def convert_weighted_table(
     table = convert_table(rows, check_shape=check_table_shape)
     if sample_weight is None:
         return table, [1] * len(table.rows)
-    stream = RowStream(Container(table.rows, table.shape, (table.row_labels, table.labels)))
+    stream = RowStream(table)
     weights = convert_weights(sample_weight, stream)
     selected_rows = list(select_weighted_rows(stream, weights))
     return Table(selected_rows, table.labels), list(filter(None, weights))

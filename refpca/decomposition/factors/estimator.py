@@ -12,7 +12,6 @@ explain the correlations, where principal components explain the variances too.
 from math import hypot, log, log1p, sumprod
 from typing import Self
 
-from ...core.containers import Container
 from ...core.conversion import convert_table
 from ...core.errors import IndefiniteMatrixError, ParameterError
 from ...core.limits import check_table_shape
@@ -72,8 +71,7 @@ class FactorAnalysis(Estimator):
     ) -> Matrix:
         """Fit n x p rows as `fit` does, and return their n x k scores."""
         table = convert_table(rows, check_shape=check_table_shape)
-        labeled_rows = Container(table.rows, table.shape, (table.row_labels, table.labels))
-        return self.fit(labeled_rows, y, sample_weight).model_.transform(labeled_rows)
+        return self.fit(table, y, sample_weight).model_.transform(table)
 
     def fit_covariance(
         self,

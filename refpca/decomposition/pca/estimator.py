@@ -23,7 +23,6 @@ __lazy_modules__ = [
 ]
 
 from ...core.compat import MICROPYTHON, TYPE_CHECKING
-from ...core.containers import Container
 from ...core.conversion import RowStream, convert_table
 from ...core.errors import NotFittedError, ParameterError
 from ...core.parameters import (
@@ -133,8 +132,7 @@ class PCA(Estimator):
     ) -> Matrix:
         """Fit n x p rows as `fit` does, and return their n x k scores."""
         table = convert_table(rows, check_shape=self._validate_options().check_shape)
-        labeled_rows = Container(table.rows, table.shape, (table.row_labels, table.labels))
-        return self.fit(labeled_rows, y, sample_weight).model_.transform(labeled_rows)
+        return self.fit(table, y, sample_weight).model_.transform(table)
 
     def partial_fit(
         self, rows: TableLike, y: object = None, sample_weight: VectorLike | None = None

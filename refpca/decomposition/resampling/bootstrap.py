@@ -9,7 +9,6 @@ from functools import partial
 from itertools import compress
 
 from ...core.arrays import ArrayStream
-from ...core.containers import Container
 from ...core.errors import ParameterError
 from ...core.types import ArrayLike, Number, NumberRows, Parameter, Vector, VectorLike
 from ...linalg.vectors import transpose_matrix
@@ -82,9 +81,8 @@ def run_bootstrap(
         raise ParameterError("estimator", "a refpca.PCA, EOF or FactorAnalysis", type(estimator))
 
     table, weights = convert_weighted_table(rows, sample_weight)
-    labeled_rows = Container(table.rows, table.shape, (None, table.labels))
     fitted = type(estimator)(**estimator.get_params())
-    fitted.fit(labeled_rows, sample_weight=None if sample_weight is None else weights)
+    fitted.fit(table, sample_weight=None if sample_weight is None else weights)
     if isinstance(fitted, FactorAnalysis):
         return resample_factors(fitted.model_, table.rows, options, weights)
     return resample_components(fitted, table.rows, options, weights)
