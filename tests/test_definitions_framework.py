@@ -6,7 +6,7 @@ import pytest
 
 pytest.importorskip("numpy")
 
-from validation.definitions.comparison import compare
+from validation.definitions.comparison import compare_results
 from validation.definitions.pairs import generate_cases
 from validation.definitions.printed import compare_text
 
@@ -45,8 +45,8 @@ def test_value_in_no_feasible_case_is_an_error():
 )
 def test_comparison_reports_a_different_document(actual):
     expected = [{"x": [1.0, 2.0]}]
-    assert not list(compare([{"x": [1, 2]}], expected))
-    assert list(compare([actual], expected))
+    assert not list(compare_results([{"x": [1, 2]}], expected))
+    assert list(compare_results([actual], expected))
 
 
 @pytest.mark.parametrize("text", ["PC1 1.24 45.7%", "PC1 45.7% 1.23", "PC1 1.23 45.7% 0.5"])

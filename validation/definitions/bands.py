@@ -7,7 +7,7 @@ from PIL import Image
 
 import refpca
 
-from .comparison import Excluded, compare, compute_signs, define_call
+from .comparison import Excluded, compare_results, compute_signs, define_call
 from .printed import run_command
 from .reports import compare_reports, compare_scree_plot, define_summary
 from .topics import Topic
@@ -104,9 +104,11 @@ def compare_decorrelation(case, directory):
         "scaled": define_call(reference.define_levels(levels, *scaling), bits, min_level=min_level),
         "summary": define_summary(reference.list_table_rows()),
     }
-    yield from compare(result, definitions, "decorrelate")
+    yield from compare_results(result, definitions, "decorrelate")
     expected = reference.build_grids(reference.transform.T @ levels)
-    yield from compare(result.inverse(reference.build_grids(levels)), expected, "inverse(bands)")
+    yield from compare_results(
+        result.inverse(reference.build_grids(levels)), expected, "inverse(bands)"
+    )
 
 
 def compare_command(case, directory):
@@ -122,11 +124,13 @@ def compare_command(case, directory):
     fields = reference.define_attributes() | {"shifts": shifts, "scales": scales, "sources": names}
     fields |= {"bits": case["bits"], "nodata": 0 if case["gaps"] else None}
     document = json.loads(run_command(*arguments, "--json", "--figures", directory))
-    yield from compare(document, fields | {"notes": Excluded("text")}, "bands --json")
-    yield from compare(json.loads((directory / "bands.json").read_text()), fields, "bands.json")
+    yield from compare_results(document, fields | {"notes": Excluded("text")}, "bands --json")
+    yield from compare_results(
+        json.loads((directory / "bands.json").read_text()), fields, "bands.json"
+    )
     for number, expected in enumerate(np.nan_to_num(reference.build_grids(levels)), 1):
         with Image.open(directory / f"Y{number}.png") as image:
-            yield from compare(np.array(image), expected, f"Y{number}.png")
+            yield from compare_results(np.array(image), expected, f"Y{number}.png")
     yield from compare_scree_plot(directory, fields["variances"])
     table_rows = [*reference.list_table_rows(), np.c_[shifts, scales].ravel()]
     yield from compare_reports(arguments, directory, table_rows)

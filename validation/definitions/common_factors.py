@@ -6,7 +6,7 @@ import numpy as np
 
 import refpca
 
-from .comparison import Derived, Excluded, compare, define_call
+from .comparison import Derived, Excluded, compare_results, define_call
 from .factor_reference import (
     ReferenceFactors,
     compare_uniquenesses,
@@ -100,7 +100,7 @@ def compare_factor_analysis(case, directory):
     if case["input"] == "rows":
         scores = reference.compute_scores((rows - mean) / scale)
         definitions["fit_transform"] = define_call(scores, rows, sample_weight=weights)
-    yield from compare(analysis, definitions, "FactorAnalysis")
+    yield from compare_results(analysis, definitions, "FactorAnalysis")
 
     model, rotation_method = analysis.model_, case["rotation"]
     if rotation_method:
@@ -115,20 +115,22 @@ def compare_factor_analysis(case, directory):
         model = refpca.load(directory / "model.json")
     definitions = define_results(reference, mean, scale, rotation_method)
     definitions |= {"method": method, "rotation": HELPER}
-    yield from compare(model, definitions, "model")
+    yield from compare_results(model, definitions, "model")
 
 
 def compare_diagnostics(case, directory):
     rows = generate_items(case["heywood"])[: case["n_samples"]]
     correlation = np.corrcoef(rows.T)
     matrix = np.cov(rows.T) if case["is_covariance"] else correlation
-    yield from compare(refpca.compute_kmo(matrix), define_kmo(correlation), "compute_kmo")
+    yield from compare_results(refpca.compute_kmo(matrix), define_kmo(correlation), "compute_kmo")
     test = refpca.run_bartlett_test(matrix, len(rows))
-    yield from compare(test, define_bartlett_test(correlation, len(rows)), "run_bartlett_test")
+    yield from compare_results(
+        test, define_bartlett_test(correlation, len(rows)), "run_bartlett_test"
+    )
     count = case["n_simulations"]
     result = refpca.run_parallel_analysis(matrix, len(rows), case["seed"], n_simulations=count)
     definitions = define_parallel_analysis(vars(result), correlation, len(rows), count)
-    yield from compare(result, definitions, "run_parallel_analysis")
+    yield from compare_results(result, definitions, "run_parallel_analysis")
 
 
 def compare_fit_parallel_analysis(case, directory):
@@ -142,7 +144,7 @@ def compare_fit_parallel_analysis(case, directory):
     }
     expected = define_parallel_analysis(padded, correlation, len(rows), kinds=["component"])
     expected = {key: value[:rank] if value.ndim else value for key, value in expected.items()}
-    yield from compare(actual, expected, "fit --parallel-analysis")
+    yield from compare_results(actual, expected, "fit --parallel-analysis")
 
 
 def prepare_command(case, directory):
@@ -204,10 +206,12 @@ def compare_command(case, directory):
         "normalize": case["normalize"] or not case["rotation"],
         "rows_left_out": ROW_COUNT - count if case["input"] == "incomplete" else 0,
     }
-    yield from compare(document, fields, "efa --json")
+    yield from compare_results(document, fields, "efa --json")
     if scores_path in outputs:
         columns = dict(zip(reference.score_names, reference.compute_scores(standardized).T))
-        yield from compare(read_csv_columns(scores_path.read_text()), columns, "efa --scores")
+        yield from compare_results(
+            read_csv_columns(scores_path.read_text()), columns, "efa --scores"
+        )
     heat_map = extract_text((directory / "loadings.svg").read_text())
     cells = reference.loadings.T[reference.sort_variables()].ravel()
     yield from compare_text(heat_map, [cells], "loadings.svg", optional=[np.arange(-2, 2, 0.5)])

@@ -58,15 +58,17 @@ def list_public_names(result):
     return names - TUPLE_METHODS if isinstance(result, tuple) else names
 
 
-def compare(actual, expected, path="result", tolerance=TOLERANCE):
+def compare_results(actual, expected, path="result", tolerance=TOLERANCE):
     """Yield a message for each value that differs from its definition, or that has none."""
     match expected:
         case Excluded():
             pass
         case Approximate():
-            yield from compare(actual, expected.expected, path, expected.tolerance)
+            yield from compare_results(actual, expected.expected, path, expected.tolerance)
         case Derived():
-            yield from compare(expected.function(actual), expected.expected, path, tolerance)
+            yield from compare_results(
+                expected.function(actual), expected.expected, path, tolerance
+            )
         case dict():
             yield from compare_members(actual, expected, path, tolerance)
         case list() | tuple() if not all(isinstance(item, int | float) for item in expected):
@@ -74,7 +76,7 @@ def compare(actual, expected, path="result", tolerance=TOLERANCE):
                 yield f"{path}: expected {len(expected)} items, got {actual!r:.200}"
                 return
             for index, (item, definition) in enumerate(zip(actual, expected)):
-                yield from compare(item, definition, f"{path}[{index}]", tolerance)
+                yield from compare_results(item, definition, f"{path}[{index}]", tolerance)
         case None | str():
             if not isinstance(actual, type(expected)) or actual != expected:
                 yield f"{path}: expected {expected!r}, got {actual!r:.200}"
@@ -93,7 +95,7 @@ def compare_members(actual, definitions, path, tolerance):
         except KeyError, AttributeError:
             yield f"{path}.{name}: is defined, but missing"
         else:
-            yield from compare(member, definition, f"{path}.{name}", tolerance)
+            yield from compare_results(member, definition, f"{path}.{name}", tolerance)
 
 
 def compare_arrays(actual, expected, path, tolerance):

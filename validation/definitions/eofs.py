@@ -7,7 +7,7 @@ import numpy as np
 
 import refpca
 
-from .comparison import Derived, Excluded, compare, define_call
+from .comparison import Derived, Excluded, compare_results, define_call
 from .imputation import FIXED_POINT_TOLERANCE, reconstruct_rows
 from .pca_commands import define_json, read_csv_columns
 from .pca_reference import ReferencePCA, describe_rows
@@ -214,7 +214,9 @@ def compare_eof(case, directory):
     weights = compute_weights(case).reshape(GRID_SHAPE) if case["weights"] else None
     if case["weights"] in LATITUDES:
         latitudes = LATITUDES[case["weights"]]
-        yield from compare(refpca.latitude_weights(latitudes, GRID_SHAPE[1]), weights, "weights")
+        yield from compare_results(
+            refpca.latitude_weights(latitudes, GRID_SHAPE[1]), weights, "weights"
+        )
         weights = refpca.latitude_weights(latitudes)
     parameters = {name: case[name] for name in ("n_components", "center", "scale")} | {
         "weights": weights,
@@ -228,7 +230,7 @@ def compare_eof(case, directory):
     definitions |= dict.fromkeys(["fit", "set_params", "model_"], Excluded("compared here"))
     definitions["get_params"] = define_call(parameters)
     definitions["fit_transform"] = define_call(definitions["amplitudes_"], frames)
-    yield from compare(eof, definitions, "EOF")
+    yield from compare_results(eof, definitions, "EOF")
 
     model = eof.model_
     if case["rotation"]:
@@ -239,8 +241,8 @@ def compare_eof(case, directory):
         refpca.save(model, directory / "model.json")
         model = refpca.load(directory / "model.json")
     helpers = dict.fromkeys(["field", "pca_model"], Excluded("an undocumented helper"))
-    yield from compare(model, reference.define_results() | helpers, "model")
-    yield from compare(model.reconstruct(), reference.reconstruct_frames(), "reconstruct()")
+    yield from compare_results(model, reference.define_results() | helpers, "model")
+    yield from compare_results(model.reconstruct(), reference.reconstruct_frames(), "reconstruct()")
 
 
 def prepare_command(case, directory):
@@ -272,15 +274,15 @@ def compare_command(case, directory):
     fields |= {maps_name: reference.compute_maps()[maps_name], "notes": Excluded("text")}
     if not case["rotation"]:
         del fields["factor_correlation"]
-    yield from compare(document, fields, "eof --json")
+    yield from compare_results(document, fields, "eof --json")
 
     tables = {name: fields[name] for name in ("patterns", "mean", maps_name)}
     for name, frames in (tables | {"reconstruction": reference.reconstruct_frames()}).items():
         rows = np.genfromtxt(directory / f"{name}.csv", delimiter=",", ndmin=2)
-        yield from compare(rows, frames.reshape(-1, CELL_COUNT), f"{name}.csv")
+        yield from compare_results(rows, frames.reshape(-1, CELL_COUNT), f"{name}.csv")
     columns = {f"EOF{i + 1}": column for i, column in enumerate(fields["amplitudes"].T)}
     amplitudes = read_csv_columns((directory / "amplitudes.csv").read_text())
-    yield from compare(amplitudes, columns, "amplitudes.csv")
+    yield from compare_results(amplitudes, columns, "amplitudes.csv")
     yield from compare_scree_plot(directory, fields["spectrum"])
     shares = " ".join(re.findall(r"\S+%", extract_text((directory / "patterns.svg").read_text())))
     expected = [reference.pca.shares[:4]] if reference.pca.shares.min() > -1e-12 else []

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from scipy import optimize, stats
 
-from .comparison import compare
+from .comparison import compare_results
 from .rotations import OBLIQUE_METHODS, sort_factors
 
 MIN_UNIQUENESS = {"maximum_likelihood": 0.005, "principal_axis": 0.0}
@@ -41,7 +41,7 @@ def compare_uniquenesses(uniquenesses, correlation, k, method):
     arguments = correlation, k, method
     misfit, gradient = evaluate_misfit(uniquenesses, *arguments)
     projected = np.maximum(uniquenesses - gradient, bound)
-    yield from compare(uniquenesses, projected, "uniquenesses after a gradient step")
+    yield from compare_results(uniquenesses, projected, "uniquenesses after a gradient step")
     for start in np.random.default_rng(0).uniform(0.1, 0.9, (3, len(correlation))):
         bounds = optimize.Bounds(bound, 1)
         result = optimize.minimize(evaluate_misfit, start, arguments, jac=True, bounds=bounds)

@@ -4,7 +4,7 @@ import numpy as np
 
 import refpca
 
-from .comparison import compare
+from .comparison import compare_results
 from .pca_reference import generate_rows
 from .statistics import remove_cells
 from .topics import Topic
@@ -29,7 +29,7 @@ def compare_imputation(case, directory):
     units = np.nanstd(rows, axis=0, ddof=1) if case["scale"] else 1
     reconstruction = reconstruct_rows(completed, case["n_components"], units, np.isnan(rows).sum())
     expected = np.where(np.isnan(rows), reconstruction, rows)
-    yield from compare(completed, expected, "impute_missing", FIXED_POINT_TOLERANCE)
+    yield from compare_results(completed, expected, "impute_missing", FIXED_POINT_TOLERANCE)
 
 
 OPTIONS = {"shape": ["tall", "wide"], "n_components": [1, 3], "scale": [True, False]}

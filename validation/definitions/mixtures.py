@@ -8,7 +8,7 @@ from scipy import optimize
 
 import refpca
 
-from .comparison import Excluded, compare, compute_signs, define_call
+from .comparison import Excluded, compare_results, compute_signs, define_call
 from .pca_commands import define_table, read_csv_columns
 from .printed import run_command, write_csv
 from .reports import compare_reports, compare_scree_plot, define_summary
@@ -61,11 +61,13 @@ def compare_nonnegative_factors(samples, factors):
     """Yield a message unless the factors are stationary, scaled, sorted, and as good as others."""
     coefficients = solve_nonnegative(samples, factors)
     refitted = solve_nonnegative(samples.T, coefficients.T).T
-    yield from compare(factors, refitted, "factors for these coefficients", 1e-6)
+    yield from compare_results(factors, refitted, "factors for these coefficients", 1e-6)
     mean_total = np.maximum(samples, 0).sum() / len(samples)
-    yield from compare(factors.sum(axis=1), [mean_total] * len(factors), "totals of the factors")
+    yield from compare_results(
+        factors.sum(axis=1), [mean_total] * len(factors), "totals of the factors"
+    )
     amounts = coefficients.sum(axis=0)
-    yield from compare(amounts, np.sort(amounts)[::-1], "amounts of the factors")
+    yield from compare_results(amounts, np.sort(amounts)[::-1], "amounts of the factors")
     other = np.random.default_rng(0).uniform(size=factors.shape)
     for _ in range(50):  # Alternating least squares.
         other_coefficients = solve_nonnegative(samples, other)
@@ -177,10 +179,10 @@ def compare_factorization(case, directory):
         "subspace": Excluded("an undocumented helper"),
     }
     if case["shape"] == "ternary":
-        yield from compare(refpca.ternary(samples), compute_ternary(samples), "ternary")
+        yield from compare_results(refpca.ternary(samples), compute_ternary(samples), "ternary")
         if case["n_factors"] == 2:
             definitions["mixing_line"] = define_call(compute_ternary(reference.end_members))
-    yield from compare(result, definitions)
+    yield from compare_results(result, definitions)
 
 
 def prepare_command(case, directory):
@@ -199,7 +201,7 @@ def compare_sample_tables(directory, fields):
     for name in fields.keys() & {"coefficients", "proportions"}:
         expected = {f"F{i + 1}": column for i, column in enumerate(fields[name].T)}
         columns = read_csv_columns((directory / f"{name}.csv").read_text())
-        yield from compare(columns, expected, f"{name}.csv")
+        yield from compare_results(columns, expected, f"{name}.csv")
 
 
 def compare_command(case, directory):
@@ -221,10 +223,10 @@ def compare_command(case, directory):
     are_compositions = operation in ("with_factors", "end_members", "nonnegative")
     if case["shape"] == "ternary" and k == 2 and are_compositions:
         fields["mixing_line"] = compute_ternary(fields["factors"])
-    yield from compare(document, fields, "factors --json")
+    yield from compare_results(document, fields, "factors --json")
     yield from compare_sample_tables(directory, fields)
     factors = np.genfromtxt(directory / "factors.csv", delimiter=",")[1:, 1:]
-    yield from compare(factors, fields["factors"], "factors.csv")
+    yield from compare_results(factors, fields["factors"], "factors.csv")
     yield from compare_scree_plot(directory, fields["singular_values"] ** 2)
     yield from compare_reports(arguments, directory, reference.table_rows)
 
@@ -252,14 +254,16 @@ def compare_unmixing(case, directory):
     ranges = np.c_[proportions.min(axis=0), proportions.mean(axis=0), proportions.max(axis=0)]
     table_rows = [[misfit, distances.max()], ranges.ravel()]
     definitions = attributes | {"summary": define_summary(table_rows), "member_labels": None}
-    yield from compare(refpca.unmix_samples(samples, members), definitions, "unmix_samples")
+    yield from compare_results(refpca.unmix_samples(samples, members), definitions, "unmix_samples")
 
     arguments, fields = prepare_command(case, directory)
     arguments += ["--unmix", directory / "members.csv"]
     fields |= attributes | {"end_members": [f"F{i + 1}" for i in range(len(members))]}
     if members.shape == (2, 3):
         fields["mixing_line"] = compute_ternary(members)
-    yield from compare(json.loads(run_command(*arguments, "--json")), fields, "factors --json")
+    yield from compare_results(
+        json.loads(run_command(*arguments, "--json")), fields, "factors --json"
+    )
     yield from compare_sample_tables(directory, fields)
     yield from compare_reports(arguments, directory, table_rows)
 

@@ -7,7 +7,7 @@ from scipy import signal
 
 import refpca
 
-from .comparison import Derived, Excluded, compare
+from .comparison import Derived, Excluded, compare_results
 from .monitor_reference import ReferenceScorer, define_limits, score_blocks
 from .pca_reference import describe_rows
 from .printed import run_command, write_csv
@@ -87,14 +87,14 @@ def compare_monitor(case, directory):
         "model_": Derived(describe_model, model),
         "score_row": Derived(lambda method: list(map(method, new_rows)), row_results),
     }
-    yield from compare(monitor, definitions, "Monitor")
+    yield from compare_results(monitor, definitions, "Monitor")
 
     names = list("abcdef")
     table_path = write_csv(directory / "new.csv", new_rows, names)
     document = json.loads(run_command("transform", path, table_path, "--json"))
     results["leading_variable"] = [names[j] for j in results["leading_variable"]]
     results["control_limits"] = limits
-    yield from compare({key: document[key] for key in results}, results, "transform --json")
+    yield from compare_results({key: document[key] for key in results}, results, "transform --json")
 
 
 OPTIONS = {

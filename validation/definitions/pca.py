@@ -10,7 +10,7 @@ from scipy import special, stats
 import refpca
 import refpca.sklearn
 
-from .comparison import Derived, Excluded, compare, define_call
+from .comparison import Derived, Excluded, compare_results, define_call
 from .pca_reference import ReferencePCA, describe_rows, generate_rows, generate_weights
 from .printed import compare_text
 from .rotations import METHODS, compare_rotation
@@ -144,7 +144,7 @@ def compare_pca(case, directory):
     if case["input"] == "rows":
         scores = reference.compute_scores(rows)
         definitions["fit_transform"] = define_call(scores, rows, sample_weight=weights)
-    yield from compare(pca, definitions, "PCA")
+    yield from compare_results(pca, definitions, "PCA")
 
     model = pca.model_
     if case["rotation"]:
@@ -154,7 +154,7 @@ def compare_pca(case, directory):
     if case["loaded"]:
         refpca.save(model, directory / "model.json")
         model = refpca.load(directory / "model.json")
-    yield from compare(model, define_model(reference, new_rows, is_proved), "model")
+    yield from compare_results(model, define_model(reference, new_rows, is_proved), "model")
 
 
 def compare_model_rotation(reference, case):
@@ -201,7 +201,7 @@ def compare_selection(case, directory):
     definitions = define_model(
         reference, generate_rows(case["shape"], 1), case["solver"] == "exact"
     )
-    yield from compare(model, definitions, "model")
+    yield from compare_results(model, definitions, "model")
 
 
 def compare_sklearn_pca(case, directory):
@@ -244,7 +244,7 @@ def compare_sklearn_pca(case, directory):
         "score": define_call(score, new_rows, sample_weight=score_weights),
         "fit_transform": define_call(reference.compute_scores(rows), rows, sample_weight=weights),
     }
-    yield from compare(pca, definitions, "sklearn.PCA")
+    yield from compare_results(pca, definitions, "sklearn.PCA")
 
 
 TOPICS = [

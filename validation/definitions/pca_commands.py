@@ -8,7 +8,7 @@ import numpy as np
 
 import refpca
 
-from .comparison import Excluded, compare
+from .comparison import Excluded, compare_results
 from .monitor_reference import define_limits, score_blocks
 from .pca import MODEL_OPTIONS, compare_model_rotation, get_parameters
 from .pca_figures import compare_figures, compare_outlier_map
@@ -127,9 +127,9 @@ def compare_commands(case, directory):
         }
         if case["rotation"] in OBLIQUE_METHODS:
             fields["rotated"]["factor_correlation"] = reference.correlation
-    yield from compare(document, fields, "fit --json")
+    yield from compare_results(document, fields, "fit --json")
     scores = read_csv_columns(scores_path.read_text())
-    yield from compare(scores, define_score_columns(reference, rows), "fit --scores")
+    yield from compare_results(scores, define_score_columns(reference, rows), "fit --scores")
 
     table_rows = unrotated.list_table_rows() + reference.list_table_rows()
     optional = [sample.count, fields.get("negative_eigenvalues", [])]
@@ -189,8 +189,10 @@ def compare_transform(reference, model_path, rows, names, limits):
         "rows_left_out": 0,
     }
     columns = define_score_columns(reference, rows)
-    yield from compare(json.loads(run_command(*arguments, "--json")), fields, "transform --json")
-    yield from compare(read_csv_columns(run_command(*arguments)), columns, "transform")
+    yield from compare_results(
+        json.loads(run_command(*arguments, "--json")), fields, "transform --json"
+    )
+    yield from compare_results(read_csv_columns(run_command(*arguments)), columns, "transform")
     if not limits or reference.rank == len(names):
         return  # Without a residual, the leading variable is chosen by rounding errors.
 
@@ -206,10 +208,12 @@ def compare_transform(reference, model_path, rows, names, limits):
     }
     arguments += ["--false-alarm-rate", limits["false_alarm_rate"]]
     document = json.loads(run_command(*arguments, "--json"))
-    yield from compare(document, fields | results | {"control_limits": limits}, "monitor --json")
+    yield from compare_results(
+        document, fields | results | {"control_limits": limits}, "monitor --json"
+    )
     report_path = model_path.with_name("monitor.html")
     output = run_command(*arguments, "--report", report_path)
-    yield from compare(read_csv_columns(output), columns | results, "monitor")
+    yield from compare_results(read_csv_columns(output), columns | results, "monitor")
     tables = extract_text(re.sub(r"(?s)<figure.*?</figure>", "", report_path.read_text()))
     table_rows = [list(limits.values()), *np.transpose(list(statistics.values()))[alarms]]
     yield from compare_text(tables, table_rows, "monitor --report")
@@ -227,7 +231,7 @@ def compare_matrix_command(case, directory):
     fields |= {"rows_left_out": 0, "parameters": Excluded("compared for the other inputs")}
     if case["solver"] == "exact":
         fields |= define_json(reference.define_proof())
-    yield from compare(document, fields, "fit --covariance --json")
+    yield from compare_results(document, fields, "fit --covariance --json")
 
 
 TOPICS = [

@@ -9,7 +9,7 @@ from scipy import optimize, stats
 import refpca
 
 from .common_factors import NAMES, generate_items
-from .comparison import Approximate, compare
+from .comparison import Approximate, compare_results
 from .factor_reference import (
     ReferenceFactors,
     compare_uniquenesses,
@@ -61,7 +61,9 @@ def compare_polychoric(case, directory):
     for i, j in combinations(range(ITEM_COUNT), 2):
         expected[i, j] = expected[j, i] = maximize_likelihood(*used_rows.T[[i, j]])
     matrix = np.array(refpca.compute_polychoric_matrix(used_rows, pairwise=is_pairwise))
-    yield from compare(matrix, Approximate(expected, OPTIMIZER_TOLERANCE), "polychoric matrix")
+    yield from compare_results(
+        matrix, Approximate(expected, OPTIMIZER_TOLERANCE), "polychoric matrix"
+    )
 
     path, method = write_csv(directory / "items.csv", rows, NAMES[:ITEM_COUNT]), case["method"]
     arguments = ["-k", 1, "--method", method, "--polychoric"] + ["--pairwise"] * is_pairwise
@@ -81,7 +83,7 @@ def compare_polychoric(case, directory):
         "normalize": True,
         "rows_left_out": len(rows) - len(used_rows),
     }
-    yield from compare(document, fields, "efa --polychoric --json")
+    yield from compare_results(document, fields, "efa --polychoric --json")
 
 
 TOPICS = [Topic("polychoric", OPTIONS, compare_polychoric)]

@@ -9,7 +9,7 @@ from scipy import optimize, stats
 
 import refpca
 
-from .comparison import Excluded, compare
+from .comparison import Excluded, compare_results
 from .factor_reference import MIN_UNIQUENESS, compute_loadings, evaluate_misfit
 from .pca_figures import compare_marks, find_dots
 from .printed import compare_text, extract_text, run_command, write_csv
@@ -74,13 +74,15 @@ def compare_cross_validation(case, directory):
     result = refpca.cross_validate_pca(
         rows, None, scale, SEED, center=center, sample_weight=weights
     )
-    yield from compare(result, expected | {"summary": define_summary(table_rows)})
+    yield from compare_results(result, expected | {"summary": define_summary(table_rows)})
 
     arguments = ["fit", *write_table(directory, rows, weights), "-k", "auto", "--seed", SEED]
     arguments += ["--scale"] * scale + ["--no-center"] * (not center)
     document = json.loads(run_command(*arguments, "--json", "--figures", directory))
-    yield from compare(document["cross_validation"], expected, "fit --json")
-    yield from compare(document["n_components"], errors.argmin(), "fit --json: n_components")
+    yield from compare_results(document["cross_validation"], expected, "fit --json")
+    yield from compare_results(
+        document["n_components"], errors.argmin(), "fit --json: n_components"
+    )
     text = run_command(*arguments).partition("Cross-validation")[2]
     yield from compare_text(text, table_rows, "fit")
     heights = np.log(errors) if errors.max() > 100 * errors.min() else errors
@@ -261,12 +263,14 @@ def compare_bootstrap(case, directory):
         )  # fmt: skip
         others = dict.fromkeys(["component_names", "variable_names"], Excluded("no numbers"))
         others["summary"] = Excluded("compared as text")
-        yield from compare(result, expected | others, "run_bootstrap", tolerance)
+        yield from compare_results(result, expected | others, "run_bootstrap", tolerance)
         yield from compare_summary(result.summary().text(), "summary")
     if weights is None or case["model"] == "pca":
         arguments, path = list_arguments(case, directory, rows, weights), directory / "report.html"
         document = json.loads(run_command(*arguments, "--json", "--report", path))
-        yield from compare(document["bootstrap"], expected, f"{arguments[0]} --json", tolerance)
+        yield from compare_results(
+            document["bootstrap"], expected, f"{arguments[0]} --json", tolerance
+        )
         report = re.sub(r"(?s)<figure.*?</figure>", "", path.read_text())
         yield from compare_summary(extract_text(report), "--report")
 

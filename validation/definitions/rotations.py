@@ -5,7 +5,7 @@ from scipy import optimize, stats
 
 import refpca
 
-from .comparison import Excluded, compare, compute_signs
+from .comparison import Excluded, compare_results, compute_signs
 from .topics import Topic
 
 ORTHOGONAL_METHODS = ("varimax", "quartimax", "equamax", "parsimax")
@@ -103,20 +103,20 @@ def compare_rotation(loadings, rotation, method, normalize, **options):
     rotation, k = np.asarray(rotation), len(loadings)
     correlation = np.linalg.inv(rotation @ rotation.T)
     if method in ORTHOGONAL_METHODS:
-        yield from compare(correlation, np.eye(k), "Φ")
+        yield from compare_results(correlation, np.eye(k), "Φ")
     else:
-        yield from compare(np.diag(correlation), np.ones(k), "diag(Φ)")
+        yield from compare_results(np.diag(correlation), np.ones(k), "diag(Φ)")
     if k == 1:
         return
     if method == "promax":
         expected = sort_factors(compute_promax(loadings, normalize, **options)[0])
         actual = sort_factors(rotation @ loadings)
-        yield from compare(actual, expected, "promax pattern", OPTIMIZER_TOLERANCE)
+        yield from compare_results(actual, expected, "promax pattern", OPTIMIZER_TOLERANCE)
         return
     normalized = normalize_loadings(loadings, normalize)
     loss, gradient = evaluate_loss(np.zeros(k * k), rotation, normalized, method, options)
     tolerance = 1e-9 * max(1, np.sum(normalized**4))
-    yield from compare(gradient, np.zeros(k * k), f"{method} gradient", tolerance)
+    yield from compare_results(gradient, np.zeros(k * k), f"{method} gradient", tolerance)
     other_rotation = optimize_rotation(normalized, method, options)
     other_loss = compute_loss(other_rotation @ normalized, method, **options)
     if loss > other_loss + tolerance:
@@ -168,7 +168,9 @@ def compare_rotation_result(case, directory):
         "is_oblique": method in OBLIQUE_METHODS,
     }
     helpers = ["scaled_criterion", "criterion_exponent"]
-    yield from compare(result, definitions | dict.fromkeys(helpers, Excluded("undocumented")))
+    yield from compare_results(
+        result, definitions | dict.fromkeys(helpers, Excluded("undocumented"))
+    )
 
 
 def is_feasible(case):

@@ -6,7 +6,7 @@ import numpy as np
 
 import refpca
 
-from .comparison import Excluded, compare, define_call
+from .comparison import Excluded, compare_results, define_call
 from .pca_reference import describe_rows, generate_rows, generate_weights
 from .topics import Topic
 
@@ -46,7 +46,7 @@ def compare_statistics(case, directory):
         ),
     }
     for name, definition in calls.items():
-        yield from compare(getattr(refpca, name), definition, name)
+        yield from compare_results(getattr(refpca, name), definition, name)
 
 
 def compare_moments(case, directory):
@@ -74,7 +74,7 @@ def compare_moments(case, directory):
     definitions |= dict.fromkeys(updates, Excluded("called above"))
     helpers = ("accumulator", "copy_moments", "labels")
     definitions |= dict.fromkeys(helpers, Excluded("an undocumented helper"))
-    yield from compare(moments, definitions, "Moments")
+    yield from compare_results(moments, definitions, "Moments")
 
 
 TOPICS = [
